@@ -1,0 +1,3 @@
+"""Private long-term memory for AI agents."""
+
+__version__ = "0.1.0"

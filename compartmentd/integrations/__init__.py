@@ -1,0 +1,1 @@
+"""Other programs: their config files, hooks and services. A client of the RPC."""

@@ -1,0 +1,1 @@
+"""MCP on stdio, relayed to the daemon."""
