@@ -1,0 +1,1 @@
+"""Every operation of the daemon, declared once, in a module for each area."""

@@ -1,0 +1,5 @@
+"""Operations on keys, checks, copies and merging."""
+
+from compartmentd.rpc.declare import Operation
+
+CUSTODY: tuple[Operation, ...] = ()

@@ -1,0 +1,5 @@
+"""Operations on memory files that agents keep, and hooks."""
+
+from compartmentd.rpc.declare import Operation
+
+MIRROR: tuple[Operation, ...] = ()

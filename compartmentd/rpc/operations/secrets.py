@@ -1,0 +1,5 @@
+"""Operations on the secret store."""
+
+from compartmentd.rpc.declare import Operation
+
+SECRETS: tuple[Operation, ...] = ()

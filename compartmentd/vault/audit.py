@@ -1,0 +1,46 @@
+"""The audit chain: who did what, when, to which ids. Never a text or a query, which would outlive a shred."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from hashlib import sha256
+
+import msgspec
+from msgspec import msgpack
+
+from compartmentd.vault import cipher
+from compartmentd.vault.container import Container
+from compartmentd.vault.keys import Keys, Role
+
+
+class AuditEntry(msgspec.Struct, frozen=True, omit_defaults=True):
+    parents: tuple[bytes, ...]  # two where copies were merged
+    clock: int
+    writer: bytes
+    time: float
+    caller: str
+    action: str
+    wrote: tuple[bytes, ...] = ()  # ids of the records written at this clock
+    erased: tuple[bytes, ...] = ()  # ids that became tombstones
+    read: tuple[bytes, ...] = ()  # ids of secrets revealed
+    searches: dict[str, int] = {}  # by caller, since the entry before
+
+    def encode(self) -> bytes:
+        return msgpack.encode(self)
+
+
+decode_entry = msgpack.Decoder(AuditEntry).decode
+
+
+def entry_hash(plain: bytes) -> bytes:
+    """Of the plain entry, so that the chain survives a rekey and can be joined to a copy's."""
+    return sha256(plain).digest()
+
+
+def read_chain(container: Container, keys: Keys, *, newest_first: bool = False) -> Iterator[tuple[int, bytes | None]]:
+    """Each row and its plain entry, or None where it is not authentic."""
+    for row, box in container.rows(f"SELECT row, box FROM audit ORDER BY row {'DESC' if newest_first else ''}"):
+        try:
+            yield row, cipher.unseal(keys.audit, box, keys.context(Role.AUDIT, row))
+        except cipher.Inauthentic:
+            yield row, None

@@ -1,0 +1,134 @@
+"""The SQLite file. It is here for its crash safety, and holds only boxes.
+
+Inside the daemon nothing else may open the file: closing any other descriptor of it would drop SQLite's locks.
+"""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from compartmentd.rpc.errors import NoVault, StorageFailed, VaultDamaged, VaultReplaced
+
+APPLICATION_ID = 0x436D7074  # "Cmpt"
+# The header is kept in two tables so that its copies lie on different pages.
+SCHEMA = {
+    "header": "CREATE TABLE header (row INTEGER PRIMARY KEY, box BLOB)",
+    "head": "CREATE TABLE head (row INTEGER PRIMARY KEY, box BLOB)",
+    "keys": "CREATE TABLE keys (row INTEGER PRIMARY KEY, box BLOB)",
+    "records": "CREATE TABLE records (row INTEGER PRIMARY KEY, box BLOB, derived BLOB)",
+    "audit": "CREATE TABLE audit (row INTEGER PRIMARY KEY, box BLOB)",
+    "spare": "CREATE TABLE spare (row INTEGER PRIMARY KEY, box BLOB)",
+}
+HEADER_ROWS = {"header": 1, "spare": 2}
+HEAD_ROW, SIGNATURE_ROW = 1, 2
+
+PRAGMAS = (
+    "trusted_schema = OFF",
+    "cell_size_check = ON",
+    # A rollback journal, not WAL, so that a plain copy of the idle file holds every acknowledged write.
+    "journal_mode = DELETE",
+    # FULL would not sync the journal's removal, which is the commit.
+    "synchronous = EXTRA",
+    "fullfsync = ON",
+    "secure_delete = ON",
+    "temp_store = MEMORY",
+)
+_ENVIRONMENT_FAULTS = {
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_NOMEM,
+    sqlite3.SQLITE_PERM,
+    sqlite3.SQLITE_READONLY,
+}
+
+
+@contextmanager
+def translated_errors() -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite's messages can quote damaged bytes
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _ENVIRONMENT_FAULTS:
+            raise StorageFailed(f"the vault's file could not be read or written: {error}") from None
+        raise VaultDamaged(f"the vault's file is damaged: {error}") from None
+
+
+class Container:
+    """One connection, for one thread at a time."""
+
+    def __init__(self, path: Path, *, new: bool = False) -> None:
+        """Open a vault's file; with `new`, make the tables in an empty one."""
+        self.path = path
+        if not path.is_file():
+            raise NoVault(f"there is no vault at {path}")
+        with translated_errors():
+            self._db = sqlite3.connect(
+                f"{path.as_uri()}?mode=rw", uri=True, isolation_level=None, check_same_thread=False
+            )
+            try:
+                self._db.text_factory = bytes
+                for pragma in PRAGMAS:
+                    self._db.execute(f"PRAGMA {pragma}")
+                if new:
+                    tables = ";".join(SCHEMA.values())
+                    self._db.executescript(f"BEGIN; PRAGMA application_id = {APPLICATION_ID}; {tables}; COMMIT")
+                self._check_schema()
+            except BaseException:
+                self._db.close()
+                raise
+        self._committed = self._identity()
+
+    def close(self) -> None:
+        self._db.close()
+
+    def rows(self, query: str, *values: object) -> Iterator[Any]:
+        with translated_errors():
+            yield from self._db.execute(query, values)
+
+    def box(self, table: str, row: int) -> object:
+        with translated_errors():
+            found = self._db.execute(f"SELECT box FROM {table} WHERE row = ?", (row,)).fetchone()
+        return found[0] if found else None
+
+    def headers(self) -> dict[int, object]:
+        """The copies of the header that can be read, by row."""
+        copies = {}
+        for table, row in HEADER_ROWS.items():
+            with suppress(VaultDamaged):
+                copies[row] = self.box(table, row)
+        return copies
+
+    def require_unchanged(self) -> None:
+        if self._identity() != self._committed:
+            raise VaultReplaced
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """On leaving, the change is durable; or it raises."""
+        self.require_unchanged()
+        try:
+            with translated_errors(), self._db:
+                self._db.execute("BEGIN IMMEDIATE")
+                yield self._db
+        finally:
+            self._committed = self._identity()
+
+    def _identity(self) -> tuple[int, ...] | None:
+        try:
+            found = os.stat(self.path)
+        except FileNotFoundError:
+            return None
+        # Not the change time: backup tools alter it by linking the file or setting attributes.
+        return found.st_dev, found.st_ino, found.st_size, found.st_mtime_ns
+
+    def _check_schema(self) -> None:
+        """A trigger or view could copy keys or rewrite rows, so any object that is not ours is refused."""
+        found = sorted(self._db.execute("SELECT type, name, sql FROM sqlite_master"), key=repr)
+        if found != sorted(((b"table", name.encode(), sql.encode()) for name, sql in SCHEMA.items()), key=repr):
+            raise VaultDamaged(f"{self.path} is not a vault, or its tables were altered")

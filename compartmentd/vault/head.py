@@ -1,0 +1,54 @@
+"""The sealed head: what the whole file must add up to. Boxes vouch for themselves; it vouches that none is missing."""
+
+from __future__ import annotations
+
+import msgspec
+from msgspec import msgpack
+
+from compartmentd.rpc.errors import ForeignVault
+from compartmentd.vault.keys import Keys, Role
+
+FEATURES: frozenset[str] = frozenset()  # the required features that this release understands
+MODULUS = 1 << 256
+
+
+class Head(msgspec.Struct, frozen=True):
+    salt: bytes  # random, and the same in every copy and after every rekey: it keys the names of captured secrets
+    clock: int = 0
+    tip: bytes = b""  # the newest audit entry's hash
+    last_change: bytes = b""  # the hash of the newest entry that changed content
+    rows: int = 0
+    sum: bytes = bytes(32)
+    kinds: tuple[int, ...] = ()  # the kinds of record ever written
+    model: str | None = None  # the folder of the vault's model, if it is not the bundled one
+    requires: tuple[str, ...] = ()
+
+    @classmethod
+    def decode(cls, plain: bytes) -> Head:
+        head = msgpack.decode(plain, type=cls)
+        if unknown := set(head.requires) - FEATURES:
+            raise ForeignVault(f"the vault needs {', '.join(sorted(unknown))}", "upgrade Compartment to open it")
+        return head
+
+
+class Tally:
+    """The count of rows and the sum of their keyed hashes, which a write updates without reading the other rows."""
+
+    def __init__(self, keys: Keys, head: Head | None = None) -> None:
+        self._keys = keys
+        self.rows, self._sum = (head.rows, int.from_bytes(head.sum)) if head else (0, 0)
+
+    def add(self, role: Role, row: int, value: bytes) -> None:
+        self.rows += 1
+        self._sum += self._keys.row_hash(role, row, value)
+
+    def remove(self, role: Role, row: int, value: bytes) -> None:
+        self.rows -= 1
+        self._sum -= self._keys.row_hash(role, row, value)
+
+    @property
+    def sum(self) -> bytes:
+        return (self._sum % MODULUS).to_bytes(32)
+
+    def matches(self, head: Head) -> bool:
+        return (self.rows, self.sum) == (head.rows, head.sum)

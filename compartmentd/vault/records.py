@@ -1,0 +1,74 @@
+"""A record, and its three boxes: its own key, its body, and the rebuildable data derived from it."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+import msgspec
+from msgspec import msgpack
+
+from compartmentd.vault import cipher
+from compartmentd.vault.keys import Keys, Role
+
+
+class Kind(IntEnum):
+    TOMBSTONE = 0
+    MEMORY = 1
+    RELATION = 2
+    SECRET = 3
+    GRANT = 4
+    PACK = 5
+
+
+Revision = tuple[int, bytes]  # the vault's clock when it was written, and the writer
+
+
+class Record(msgspec.Struct, frozen=True, gc=False):
+    """`kind` is an int so that records of a later release's kinds are kept. `value` is msgpack."""
+
+    id: str
+    kind: int
+    value: bytes = b"\x80"
+    derived: bytes | None = None  # on a write, None keeps what the record had
+    revision: Revision | None = None  # on a write, None draws the next one
+
+
+class _Body(msgspec.Struct, array_like=True, gc=False):
+    kind: int
+    id: bytes
+    counter: int
+    writer: bytes
+    value: msgspec.Raw
+
+
+_decode_body = msgpack.Decoder(_Body).decode
+
+
+def seal_record(keys: Keys, row: int, record: Record, revision: Revision) -> tuple[bytes, bytes, bytes | None]:
+    """Each version gets a new key, so overwriting the key's slot destroys every trace of the version before."""
+    key = cipher.new_key()
+    body = msgpack.encode(_Body(record.kind, bytes.fromhex(record.id), *revision, msgspec.Raw(record.value)))
+    return (
+        cipher.wrap(keys.record_keys, key, keys.context(Role.KEY, row)),
+        cipher.seal(key, body, keys.context(Role.BODY, row)),
+        seal_derived(keys, row, key, record.derived) if record.derived else None,
+    )
+
+
+def seal_derived(keys: Keys, row: int, key: bytes, derived: bytes) -> bytes:
+    return cipher.seal(key, derived, keys.context(Role.DERIVED, row))
+
+
+def unwrap_key(keys: Keys, row: int, wrapped_key: object) -> bytes:
+    return cipher.unwrap(keys.record_keys, wrapped_key, keys.context(Role.KEY, row))
+
+
+def open_record(keys: Keys, row: int, wrapped_key: object, box: object, derived_box: object) -> Record:
+    """Raises Inauthentic. Derived data is b"" if there is none, and None if it is damaged: it can be made again."""
+    key = unwrap_key(keys, row, wrapped_key)
+    body = _decode_body(cipher.unseal(key, box, keys.context(Role.BODY, row)))
+    try:
+        derived = b"" if derived_box is None else cipher.unseal(key, derived_box, keys.context(Role.DERIVED, row))
+    except cipher.Inauthentic:
+        derived = None
+    return Record(body.id.hex(), body.kind, bytes(body.value), derived, (body.counter, body.writer))

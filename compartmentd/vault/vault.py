@@ -1,0 +1,150 @@
+"""An open vault.
+
+Invariants, from which the order of every write follows:
+
+- A change, its audit entry and the head are one transaction, and it is acknowledged only once that is durable.
+- A record keeps its row for life, and ends as a tombstone there. So rows run from 1 without a gap.
+- A vault that does not add up to its head, or is behind what this machine has seen, is never written to.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from compartmentd.files import published
+from compartmentd.rpc.errors import CompartmentError, ReadOnly, VaultDamaged, VaultReplaced
+from compartmentd.vault import cipher
+from compartmentd.vault.audit import entry_hash, read_chain
+from compartmentd.vault.container import HEAD_ROW, Container
+from compartmentd.vault.head import Head, Tally
+from compartmentd.vault.keys import Keys, Role
+from compartmentd.vault.keyslots import Credential, Header
+from compartmentd.vault.records import Record, open_record, seal_derived, unwrap_key
+from compartmentd.vault.witness import Witness
+from compartmentd.vault.writing import Change, Writing
+
+BEHIND = ReadOnly(
+    "the vault is read-only: it is an older or diverged copy of the one that this machine last wrote",
+    "keep it as it is with `compartment restore --accept`, or join the two with `compartment merge OTHER.vault`",
+)
+
+
+class Vault:
+    """For one thread at a time. Read `records()` to its end before the first write."""
+
+    def __init__(self, container: Container, header: Header, keys: Keys) -> None:
+        self.container, self.header, self.keys = container, header, keys
+        self.witness = Witness(container.path, header.vault_id)
+        self.damaged = False
+        self.read_only: CompartmentError | None = ReadOnly("the vault has not been read yet")
+        self._rows: dict[str, int] = {}
+        self._writer = os.urandom(4)
+        self._plain_head = self._read_head()
+        self.head = Head.decode(self._plain_head) if self._plain_head else Head(salt=os.urandom(16))
+
+    @classmethod
+    def create(cls, path: Path, credential: Credential, caller: str) -> Vault:
+        """The file appears whole or not at all, and never in place of another."""
+        header, keys = Header.new(credential)
+        with published(path, overwrite=False) as draft, closing(Container(draft, new=True)) as container:
+            new = cls(container, header, keys)
+            new.read_only = None
+            with new.writing() as writing:
+                writing.put_header(header)
+                writing.apply(Change(caller, "init"))
+        return cls(Container(path), header, keys)
+
+    @classmethod
+    def open(cls, path: Path, credential: Credential) -> Vault:
+        container = Container(path)
+        try:
+            header = Header.decode(container.headers().values())
+            return cls(container, header, header.open(credential))
+        except BaseException:
+            container.close()
+            raise
+
+    def close(self) -> None:
+        self.container.close()
+
+    def records(self) -> Iterator[Record]:
+        """Every authentic record, in the order first written. At the end, `damaged` and `read_only` are settled."""
+        tally, whole = Tally(self.keys), self._plain_head is not None
+        self._rows.clear()
+        try:
+            query = "SELECT row, keys.box, records.box, derived FROM records LEFT JOIN keys USING (row)"
+            for row, wrapped_key, box, derived in self.container.rows(query):
+                try:
+                    record = open_record(self.keys, row, wrapped_key, box, derived)
+                except cipher.Inauthentic:
+                    whole = False
+                    continue
+                tally.add(Role.KEY, row, wrapped_key)
+                tally.add(Role.BODY, row, box)
+                self._rows[record.id] = row
+                yield record
+            whole &= next(self.container.rows("SELECT count(*) FROM keys")) == (len(self._rows),)
+            audit = self.container.rows("SELECT row, box FROM audit")
+            for role, boxes in ((Role.HEADER, self.container.headers().items()), (Role.AUDIT, audit)):
+                for row, box in boxes:
+                    tally.add(role, row, box if isinstance(box, bytes) else b"")
+        except VaultDamaged:
+            whole = False
+        self._settle(whole and tally.matches(self.head))
+
+    def commit(self, changes: Sequence[Change]) -> None:
+        with self.writing() as writing:
+            for change in changes:
+                writing.apply(change)
+        self.witness.record(self.head.last_change)
+
+    @contextmanager
+    def writing(self) -> Iterator[Writing]:
+        self.require_writable()
+        with self.container.transaction() as db:
+            # A commit that failed at its last sync may have landed all the same.
+            if self._read_head() != self._plain_head:
+                raise VaultReplaced("the vault's file is not as this daemon left it, so the vault is now locked")
+            writing = Writing(db, self.keys, self.head, self._rows, self._writer)
+            yield writing
+            plain_head = writing.seal_head(self._plain_head)
+        self.head, self._plain_head = writing.head, plain_head
+        self._rows.update(writing.new_rows)
+
+    def rederive(self, derived: Mapping[str, bytes]) -> None:
+        """Replace records' derived data. That is no change of content, so the head does not cover it."""
+        self.require_writable()
+        with self.container.transaction() as db:
+            for record_id, data in derived.items():
+                row = self._rows[record_id]
+                key = unwrap_key(self.keys, row, self.container.box("keys", row))
+                db.execute("UPDATE records SET derived = ? WHERE row = ?", (seal_derived(self.keys, row, key, data), row))
+
+    def require_writable(self) -> None:
+        if self.read_only:
+            raise ReadOnly(self.read_only.message, self.read_only.hint)
+
+    def descends_from(self, change: bytes) -> bool:
+        if change == self.head.last_change:
+            return True
+        chain = read_chain(self.container, self.keys, newest_first=True)
+        return any(plain and entry_hash(plain) == change for _, plain in chain)
+
+    def _settle(self, whole: bool) -> None:
+        self.damaged = not whole
+        if self.damaged:
+            self.read_only = ReadOnly("the vault is damaged, so it is read-only and memories may be missing")
+        elif (seen := self.witness.last_seen()) and not self.descends_from(seen):
+            self.read_only = BEHIND
+        else:
+            self.read_only = None
+
+    def _read_head(self) -> bytes | None:
+        try:
+            box = self.container.box("head", HEAD_ROW)
+            return cipher.unseal(self.keys.head, box, self.keys.context(Role.HEAD, HEAD_ROW))
+        except (cipher.Inauthentic, VaultDamaged):
+            return None

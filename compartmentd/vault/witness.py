@@ -1,0 +1,34 @@
+"""The last change of a vault that this machine saw, kept outside the vault so that a rollback shows."""
+
+import logging
+import os
+from pathlib import Path
+
+from compartmentd.rpc import locate
+
+HASH_SIZE = 32
+
+
+class Witness:
+    def __init__(self, vault: Path, vault_id: bytes) -> None:
+        self._path = Path(locate.state_path(str(vault), vault_id.hex() + ".head"))
+
+    def last_seen(self) -> bytes | None:
+        try:
+            seen = self._path.read_bytes()
+        except OSError:
+            return None
+        return seen if len(seen) == HASH_SIZE and any(seen) else None
+
+    def record(self, last_change: bytes) -> None:
+        """After the commit, and not synced: a witness that lags names an ancestor, which is accepted."""
+        try:
+            if not self._path.exists():
+                self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            descriptor = os.open(self._path, os.O_WRONLY | os.O_CREAT, 0o600)
+            try:
+                os.write(descriptor, last_change)
+            finally:
+                os.close(descriptor)
+        except OSError as error:
+            logging.warning("the vault's head could not be noted, so a rollback may go unseen: %s", error.strerror)

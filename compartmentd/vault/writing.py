@@ -1,0 +1,113 @@
+"""The rows of one transaction, and the head that accounts for them."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections.abc import Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from compartmentd.rpc.errors import VaultDamaged
+from compartmentd.vault import cipher
+from compartmentd.vault.audit import AuditEntry, entry_hash
+from compartmentd.vault.container import HEAD_ROW, HEADER_ROWS, SIGNATURE_ROW
+from compartmentd.vault.fields import encode_over
+from compartmentd.vault.head import Head, Tally
+from compartmentd.vault.keys import Keys, Role
+from compartmentd.vault.keyslots import Header
+from compartmentd.vault.records import Kind, Record, Revision, open_record, seal_record
+
+
+class Change(msgspec.Struct, frozen=True):
+    """What one caller did: its records, and the matter of its audit entry."""
+
+    caller: str
+    action: str
+    records: Sequence[Record] = ()
+    read: Sequence[str] = ()
+    searches: dict[str, int] = {}
+    joins: bytes | None = None  # the tip of a merged copy's chain
+
+
+class Writing:
+    def __init__(self, db: sqlite3.Connection, keys: Keys, head: Head, rows: dict[str, int], writer: bytes) -> None:
+        self.head = head
+        self.new_rows: dict[str, int] = {}
+        self._db, self._keys, self._rows, self._writer = db, keys, rows, writer
+        self._tally = Tally(keys, head)
+        self._kinds = set(head.kinds)
+
+    def apply(self, change: Change) -> None:
+        clock = self.head.clock + 1
+        for record in change.records:
+            self.put(record, record.revision or (clock, self._writer))
+        fresh = [record for record in change.records if record.revision is None]
+        entry = AuditEntry(
+            parents=tuple(parent for parent in (self.head.tip, change.joins) if parent),
+            clock=clock,
+            writer=self._writer,
+            time=time.time(),
+            caller=change.caller,
+            action=change.action,
+            wrote=tuple(bytes.fromhex(r.id) for r in fresh if r.kind != Kind.TOMBSTONE),
+            erased=tuple(bytes.fromhex(r.id) for r in fresh if r.kind == Kind.TOMBSTONE),
+            read=tuple(map(bytes.fromhex, change.read)),
+            searches=change.searches,
+        )
+        tip = self.append_audit(entry.encode())
+        changed = change.records or change.joins or not self.head.last_change
+        self.head = replace(self.head, clock=clock, tip=tip, last_change=tip if changed else self.head.last_change)
+
+    def put(self, record: Record, revision: Revision) -> None:
+        row = self._rows.get(record.id) or self.new_rows.get(record.id)
+        if row:
+            previous = self._take_out(row)
+            if record.derived is None and record.kind != Kind.TOMBSTONE:
+                record = replace(record, derived=previous.derived)
+            wrapped_key, box, derived = seal_record(self._keys, row, record, revision)
+            # A same-size UPDATE overwrites the key where it lies. After a DELETE, SQLite can leave a copy behind.
+            self._db.execute("UPDATE keys SET box = ? WHERE row = ?", (wrapped_key, row))
+            self._db.execute("UPDATE records SET box = ?, derived = ? WHERE row = ?", (box, derived, row))
+        else:
+            row = self.new_rows[record.id] = len(self._rows) + len(self.new_rows) + 1
+            wrapped_key, box, derived = seal_record(self._keys, row, record, revision)
+            self._db.execute("INSERT INTO keys VALUES (?, ?)", (row, wrapped_key))
+            self._db.execute("INSERT INTO records VALUES (?, ?, ?)", (row, box, derived))
+        self._tally.add(Role.KEY, row, wrapped_key)
+        self._tally.add(Role.BODY, row, box)
+        self._kinds.add(int(record.kind))
+
+    def append_audit(self, plain: bytes) -> bytes:
+        (row,) = self._db.execute("SELECT coalesce(max(row), 0) + 1 FROM audit").fetchone()
+        box = cipher.seal(self._keys.audit, plain, self._keys.context(Role.AUDIT, row))
+        self._db.execute("INSERT INTO audit VALUES (?, ?)", (row, box))
+        self._tally.add(Role.AUDIT, row, box)
+        return entry_hash(plain)
+
+    def put_header(self, header: Header) -> None:
+        encoded = header.encode()
+        for table, row in HEADER_ROWS.items():
+            self._db.execute(f"INSERT INTO {table} VALUES (?, ?)", (row, encoded))
+            self._tally.add(Role.HEADER, row, encoded)
+
+    def seal_head(self, stored: bytes | None) -> bytes:
+        """Write the head over the `stored` one, and return its plain bytes."""
+        self.head = replace(self.head, rows=self._tally.rows, sum=self._tally.sum, kinds=tuple(sorted(self._kinds)))
+        plain = encode_over(self.head, stored)
+        box = cipher.seal(self._keys.head, plain, self._keys.context(Role.HEAD, HEAD_ROW))
+        self._db.execute("INSERT OR REPLACE INTO head VALUES (?, ?)", (HEAD_ROW, box))
+        self._db.execute("DELETE FROM head WHERE row = ?", (SIGNATURE_ROW,))  # it spoke of the content before
+        return plain
+
+    def _take_out(self, row: int) -> Record:
+        query = "SELECT keys.box, records.box, derived FROM keys JOIN records USING (row) WHERE row = ?"
+        wrapped_key, box, derived = self._db.execute(query, (row,)).fetchone() or (None, None, None)
+        try:
+            previous = open_record(self._keys, row, wrapped_key, box, derived)
+        except cipher.Inauthentic:
+            raise VaultDamaged(f"record {row} of the vault is damaged, so nothing was written") from None
+        self._tally.remove(Role.KEY, row, wrapped_key)
+        self._tally.remove(Role.BODY, row, box)
+        return previous
