@@ -1,0 +1,41 @@
+"""Arrays that grow at their end in constant time, amortised."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Bools = NDArray[np.bool_]
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Int8s = NDArray[np.int8]
+
+
+class Column:
+    def __init__(self, dtype: DTypeLike, *shape: int) -> None:
+        self._room: NDArray[Any] = np.zeros((0, *shape), dtype)
+        self.values = self._room
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def extend(self, values: ArrayLike) -> None:
+        added = np.asarray(values, self._room.dtype)
+        start, stop = len(self), len(self) + len(added)
+        if stop > len(self._room):
+            # Zeroed pages take no memory until they are written.
+            self._room = np.zeros((2 * stop, *self._room.shape[1:]), self._room.dtype)
+            self._room[:start] = self.values
+        self._room[start:stop] = added
+        self.values = self._room[:stop]
+
+
+def spans(starts: Ints, lengths: Ints) -> Ints:
+    """The ranges `start` to `start + length`, joined."""
+    ends = np.cumsum(lengths, dtype=np.int64)
+    return np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1] if len(ends) else 0)
+
+
+def largest(values: Floats, count: int) -> Ints:
+    """Positions of the `count` largest values, in no order."""
+    return np.argpartition(values, -count)[-count:] if 0 < count < len(values) else np.arange(len(values))[:count]

@@ -1,0 +1,95 @@
+"""The blob that is sealed beside a record, so that unlocking neither embeds nor stems.
+
+A text is cut into passages, and most are a single one. For each, the blob holds a count of terms
+(uint16), the vector (int8) and the terms (uint32), little-endian.
+"""
+
+import os
+import struct
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from compartmentd.recall.arrays import Int8s, Ints
+from compartmentd.recall.encoder import Encoder
+from compartmentd.recall.network import BUNDLED, read_manifest
+from compartmentd.recall.terms import analyse, term_of
+
+ANALYSER = 1
+PASSAGE_CHARS, PASSAGE_STEP = 480, 400
+MAX_THREADS = 8
+
+
+def label_of(model: Path | None) -> str:
+    """Names the model and the analyser. Features are comparable only under one label."""
+    return f"{read_manifest(model or BUNDLED / 'encoder').digest[:8]}.{ANALYSER}"
+
+
+def passage(text: str, number: int) -> str:
+    return text[number * PASSAGE_STEP : number * PASSAGE_STEP + PASSAGE_CHARS]
+
+
+class Passages(NamedTuple):
+    """The features of several texts, as columns."""
+
+    per_text: Ints
+    vectors: Int8s
+    term_counts: Ints
+    terms: Ints
+
+
+class Featurizer:
+    """Safe to share between threads."""
+
+    def __init__(self, model: Path | None = None) -> None:
+        folder = model or BUNDLED / "encoder"
+        self.label = label_of(folder)
+        self.model_name = read_manifest(folder).name
+        self.encoder = Encoder(folder)
+
+    def describe(self, text: str) -> bytes:
+        return self.describe_many([text])[0]
+
+    def describe_many(self, texts: Sequence[str]) -> list[bytes]:
+        cut = [_passages(text) for text in texts]
+        every = [passage for passages in cut for passage in passages]
+        if len(every) > 1:
+            with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as pool:
+                described = pool.map(self._describe_passage, every)
+        else:
+            described = map(self._describe_passage, every)
+        return [b"".join(next(described) for _ in passages) for passages in cut]
+
+    def unpack(self, blobs: Iterable[bytes]) -> Passages:
+        width = self.encoder.width
+        per_text, vectors, terms = [], [], []
+        for blob in blobs:
+            before, end = len(vectors), 0
+            while end < len(blob):
+                start = end + 2 + width
+                vectors.append(blob[end + 2 : start])
+                end = start + 4 * int.from_bytes(blob[end : end + 2], "little")
+                terms.append(blob[start:end])
+            if not blob or end != len(blob):
+                raise ValueError(f"these features were not made by {self.model_name}")
+            per_text.append(len(vectors) - before)
+        return Passages(
+            np.array(per_text, np.int64),
+            np.frombuffer(b"".join(vectors), np.int8).reshape(-1, width),
+            np.fromiter(map(len, terms), np.int64) // 4,
+            np.frombuffer(b"".join(terms), "<u4"),
+        )
+
+    def _describe_passage(self, text: str) -> bytes:
+        words, forms = analyse(text)
+        terms = [*map(term_of, words), *map(term_of, dict.fromkeys(forms))]
+        vector = self.encoder.embed(self.encoder.tokens(text))
+        return struct.pack(f"<H{len(vector)}s{len(terms)}I", len(terms), vector.tobytes(), *terms)
+
+
+def _passages(text: str) -> list[str]:
+    overlap = PASSAGE_CHARS - PASSAGE_STEP
+    return [passage(text, number) for number, _ in enumerate(range(0, max(len(text) - overlap, 1), PASSAGE_STEP))]

@@ -1,0 +1,72 @@
+"""Runs a converted BERT-shaped model: a word table read from disk, and an int8 ONNX graph."""
+
+import os
+import weakref
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from compartmentd.recall.arrays import Floats, Int8s
+
+BUNDLED = Path(__file__).parent.parent / "bundled"
+CACHED_WORDS = 16_384
+
+
+class Manifest(msgspec.Struct, frozen=True):
+    name: str
+    digest: str
+
+
+def read_manifest(folder: Path) -> Manifest:
+    try:
+        return msgspec.json.decode((folder / "model.json").read_bytes(), type=Manifest)
+    except (OSError, msgspec.DecodeError) as error:
+        raise ValueError(f"{folder} is not a model folder made by `python -m models`: {error}") from error
+
+
+class WordTable:
+    """Rows are read on demand. Mapped instead, the table soon becomes resident whole: the kernel maps around a fault."""
+
+    def __init__(self, path: Path) -> None:
+        layout = np.load(path, mmap_mode="r")
+        start, width = layout.offset, layout.shape[1]
+        descriptor = os.open(path, os.O_RDONLY)
+        weakref.finalize(self, os.close, descriptor)
+        self._row = lru_cache(CACHED_WORDS)(lambda token: os.pread(descriptor, width, start + token * width))
+        self.width: int = width
+
+    def read(self, tokens: Sequence[int]) -> Int8s:
+        """A row for each token, each on a scale of its own."""
+        return np.frombuffer(b"".join(map(self._row, tokens)), np.int8).reshape(-1, self.width)
+
+
+class Network:
+    def __init__(self, folder: Path) -> None:
+        # The official builds report usage from native code unless this is set before they load.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        # One thread a run: callers supply the parallelism, and no pool spins while the daemon idles.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        # The graph is written already fused.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self.words = WordTable(folder / "words.npy")
+        self._scales: Floats = np.load(folder / "scales.npy").astype(np.float32)
+        first, *others = np.load(folder / "segments.npy")
+        self._positions: Floats = np.load(folder / "positions.npy") + first
+        self._second_segment: Floats = others[0] - first if others else np.zeros_like(first)
+
+    def run(self, tokens: Sequence[int], second_segment: int | None = None) -> Floats:
+        """One text a run: dynamic quantisation would make a batched result depend on its neighbours."""
+        embedded = self.words.read(tokens) * self._scales.take(tokens, axis=0)
+        embedded += self._positions[: len(tokens)]
+        if second_segment is not None:
+            embedded[second_segment:] += self._second_segment
+        pooled: Floats = self._session.run(["pooled"], {"embedded": embedded[None]})[0][0, 0]
+        return pooled

@@ -1,0 +1,147 @@
+"""Everything that the index holds, in columns. Each passage of a row has a slot, and a row's slots are adjacent."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+
+import numkong
+import numpy as np
+
+from compartmentd.recall.arrays import Bools, Column, Floats, Int8s, Ints
+from compartmentd.recall.entries import Entry, Filter
+from compartmentd.recall.features import Passages
+from compartmentd.recall.postings import Postings
+from compartmentd.recall.terms import analyse, tag_terms, term_of
+
+NO_TERMS = np.zeros(0, np.uint32)
+REMOVED = 0  # the namespace number of a removed row
+
+
+class Table:
+    """Not safe to share between threads."""
+
+    def __init__(self, width: int) -> None:
+        self.rows = 0
+        self.namespaces: dict[str, int] = {}
+        self.row = Column(np.uint32)
+        self.passage = Column(np.uint16)
+        self.vectors = Column(np.int8, width)
+        self.inverse_norms = Column(np.float32)
+        self.words = Postings()
+        self.tags = Postings()
+        self.namespace = Column(np.uint32)
+        self.created = Column(np.float64)
+        self.discovered = Column(np.int32)
+        self.expires_at = Column(np.float64)
+        self.importance = Column(np.float32)
+        self.reference = Column(np.bool_)
+        self.opinion = Column(np.bool_)
+        self.quarantined = Column(np.bool_)
+        self._attributes = {
+            name: getattr(self, name)
+            for name in ("created", "discovered", "expires_at", "importance", "reference", "opinion", "quarantined")
+        }
+
+    def add(self, entries: Sequence[Entry], passages: Passages) -> range:
+        rows = range(self.rows, self.rows + len(entries))
+        repeats = passages.per_text
+        owners = np.repeat(np.arange(len(entries)), repeats)
+        terms_of_tags = cache(_terms_of_tags)
+        tags = [terms_of_tags(*entries[owner].tags) for owner in owners.tolist()]
+        self.tags.extend(np.fromiter(map(len, tags), np.int64), np.fromiter(chain.from_iterable(tags), np.uint32))
+        self.words.extend(passages.term_counts, passages.terms)
+        self.vectors.extend(passages.vectors)
+        self.inverse_norms.extend(inverse_norms(passages.vectors))
+        self.row.extend(owners + rows.start)
+        self.passage.extend(np.arange(len(owners)) - np.repeat(np.cumsum(repeats) - repeats, repeats))
+        self.namespace.extend(np.repeat([self._number(entry.namespace) for entry in entries], repeats))
+        for name, column in self._attributes.items():
+            column.extend(np.repeat([getattr(entry, name) for entry in entries], repeats))
+        self.rows = rows.stop
+        return rows
+
+    def update(self, row: int, entry: Entry) -> None:
+        tags = np.array(_terms_of_tags(*entry.tags), np.uint32)
+        for slot in self._slots_of(row):
+            self.tags.replace(slot, tags)
+            self.namespace.values[slot] = self._number(entry.namespace)
+            for name, column in self._attributes.items():
+                column.values[slot] = getattr(entry, name)
+
+    def remove(self, row: int) -> None:
+        for slot in self._slots_of(row):
+            self.words.replace(slot, NO_TERMS)
+            self.tags.replace(slot, NO_TERMS)
+            self.namespace.values[slot] = REMOVED
+            for column in (self.vectors, self.inverse_norms, *self._attributes.values()):
+                column.values[slot] = 0
+
+    def visible(self, filter: Filter) -> Bools:
+        """Which slots the filter lets through."""
+        wanted = np.zeros(len(self.namespaces) + 1, np.bool_)
+        wanted[[self.namespaces[name] for name in filter.namespaces if name in self.namespaces]] = True
+        visible = self.namespace.values != REMOVED if wanted[1:].all() else wanted.take(self.namespace.values)
+        visible &= self.expires_at.values > filter.now
+        for column, lowest, highest in (
+            (self.created, filter.since, filter.until),
+            (self.discovered, filter.discovered_since, filter.discovered_until),
+        ):
+            if lowest is not None:
+                visible &= column.values >= lowest
+            if highest is not None:
+                visible &= column.values <= highest
+        if not filter.quarantined:
+            visible &= ~self.quarantined.values
+        if filter.tags:
+            terms = list({term for tag in filter.tags for term in tag_terms(tag)})
+            visible &= np.bincount(self.tags.find(terms)[1], minlength=len(visible)) == len(terms)
+        return visible
+
+    def first_slots(self, filter: Filter) -> Ints:
+        """One slot for each row that the filter lets through."""
+        return np.flatnonzero(self.visible(filter) & (self.passage.values == 0))
+
+    def cosines(self, vector: Int8s, slots: Ints) -> Floats:
+        """An exact scan. `slots` is ascending."""
+        start, stop = slots[0], slots[-1] + 1
+        if len(slots) * 4 < stop - start:
+            cosines = dots(vector[None], self.vectors.values[slots])[0] * self.inverse_norms.values[slots]
+        else:
+            cosines = dots(vector[None], self.vectors.values[start:stop])[0] * self.inverse_norms.values[start:stop]
+            if len(slots) < len(cosines):
+                cosines = cosines[slots - start]
+        scaled: Floats = cosines * inverse_norms(vector[None])
+        return scaled
+
+    def fading(self, slots: Ints, half_lives: dict[str, float], now: float) -> Floats:
+        """From 1 when new towards 0, in the namespaces that have a half-life."""
+        lives = np.full(len(self.namespaces) + 1, math.inf)
+        for name, days in half_lives.items():
+            if name in self.namespaces and days > 0:
+                lives[self.namespaces[name]] = days * 86_400
+        ages = np.maximum(now - self.created.values[slots], 0)
+        fading: Floats = 0.5 ** (ages / lives[self.namespace.values[slots]])
+        return fading
+
+    def _number(self, namespace: str) -> int:
+        return self.namespaces.setdefault(namespace, len(self.namespaces) + 1)
+
+    def _slots_of(self, row: int) -> range:
+        start, stop = self.row.values.searchsorted(np.array([row, row + 1], np.uint32)).tolist()
+        return range(start, stop) if start < stop and self.namespace.values[start] != REMOVED else range(0)
+
+
+def dots(some: Int8s, others: Int8s) -> Floats:
+    return np.asarray(numkong.cdist(some, others, metric="dot", out_dtype="float32"))
+
+
+def inverse_norms(vectors: Int8s) -> Floats:
+    squares = np.asarray(numkong.dot(vectors, vectors), np.float32)
+    return 1 / np.sqrt(np.maximum(squares, 1))
+
+
+def _terms_of_tags(*tags: str) -> list[int]:
+    """Each tag as a whole, for filters, and its words, for queries."""
+    words, forms = analyse(" ".join(tags))
+    return [*chain.from_iterable(map(tag_terms, tags)), *map(term_of, dict.fromkeys(words + forms))]

@@ -1,0 +1,97 @@
+"""Builds the fused int8 ONNX graph of a BERT-shaped model. The embedding tables stay outside it."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
+
+from models.checkpoint import Checkpoint
+
+Head = Literal["first", "mean", "score"]
+FUSED = "com.microsoft"
+
+
+def build_graph(checkpoint: Checkpoint, head: Head) -> ModelProto:
+    """Maps `embedded` (1, tokens, width) to `pooled`: the first token's state, the mean state, or a relevance logit."""
+    graph = _Graph(checkpoint)
+    layers = checkpoint.config["num_hidden_layers"]
+    state = graph.node("LayerNormalization", "embedded", *graph.affine("embeddings.LayerNorm"), epsilon=graph.epsilon)
+    for number in range(layers):
+        # Nothing reads the other tokens after the last layer, so that layer is computed for the first alone.
+        asking = graph.first_token(state) if number == layers - 1 and head != "mean" else state
+        state = graph.layer(f"encoder.layer.{number}", asking, state)
+    if head == "mean":
+        state = graph.node("ReduceMean", state, axes=[1])
+    if head == "score":
+        state = graph.linear("classifier", graph.node("Tanh", graph.linear("pooler.dense", state)))
+    graph.nodes[-1].output[0] = "pooled"
+    embedded = helper.make_tensor_value_info(
+        "embedded", TensorProto.FLOAT, [1, "tokens", checkpoint.config["hidden_size"]]
+    )
+    pooled = helper.make_tensor_value_info("pooled", TensorProto.FLOAT, [1, 1, "width"])
+    return helper.make_model(
+        helper.make_graph(graph.nodes, "bert", [embedded], [pooled], graph.constants),
+        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)],
+        ir_version=9,
+    )
+
+
+def quantise_columns(weight: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """int8 with a scale per column.
+
+    Without VNNI, x86 adds the products of two neighbouring rows in 16 bits, which saturate unless
+    the two weights sum to at most 128. Scaling for that loses less than dropping to 7 bits does.
+    """
+    peaks = np.maximum(np.abs(weight).max(axis=0), np.abs(weight[0::2] + weight[1::2]).max(axis=0))
+    scales = (np.maximum(peaks, 1e-12) / 127).astype(np.float32)
+    return np.rint(weight / scales).astype(np.int8), scales
+
+
+class _Graph:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.checkpoint = checkpoint
+        self.epsilon: float = checkpoint.config["layer_norm_eps"]
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        output = f"value{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+        return output
+
+    def constant(self, value: NDArray[Any]) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(value), name))
+        return name
+
+    def affine(self, name: str) -> tuple[str, str]:
+        return self.constant(self.checkpoint[f"{name}.weight"]), self.constant(self.checkpoint[f"{name}.bias"])
+
+    def first_token(self, state: str) -> str:
+        return self.node("Gather", state, self.constant(np.array([0], np.int64)), axis=1)
+
+    def linear(self, name: str, state: str) -> str:
+        weight, scales = quantise_columns(self.checkpoint[f"{name}.weight"].T)
+        bias = self.constant(self.checkpoint[f"{name}.bias"])
+        return self.node(
+            "DynamicQuantizeMatMul", state, self.constant(weight), self.constant(scales), "", bias, domain=FUSED
+        )
+
+    def add_and_norm(self, name: str, state: str, residual: str) -> str:
+        projected = self.linear(f"{name}.dense", state)
+        norm = self.affine(f"{name}.LayerNorm")
+        return self.node("SkipLayerNormalization", projected, residual, *norm, epsilon=self.epsilon, domain=FUSED)
+
+    def layer(self, name: str, asking: str, state: str) -> str:
+        attended = self.node(
+            "MultiHeadAttention",
+            self.linear(f"{name}.attention.self.query", asking),
+            self.linear(f"{name}.attention.self.key", state),
+            self.linear(f"{name}.attention.self.value", state),
+            num_heads=self.checkpoint.config["num_attention_heads"],
+            domain=FUSED,
+        )
+        state = self.add_and_norm(f"{name}.attention.output", attended, asking)
+        widened = self.node("Gelu", self.linear(f"{name}.intermediate.dense", state), domain=FUSED)
+        return self.add_and_norm(f"{name}.output", widened, state)
