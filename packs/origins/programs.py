@@ -1,0 +1,73 @@
+"""Installed programs and their manuals. These lookups confirm that a name exists, not what it means."""
+
+import re
+import shutil
+
+from packs.origins.lookup import Cells, Lookup, NotInOrigin, NotInstalled, run
+from packs.table import Row
+
+
+def _manual(page: str) -> str:
+    shown = run("man", "--no-hyphenation", "--no-justification", *page.split())
+    if shown.returncode or not shown.stdout:
+        raise NotInstalled(f"man {page}")
+    return shown.stdout
+
+
+def _whole(word: str) -> str:
+    return rf"(?<![\w-]){re.escape(word)}(?![\w-])"
+
+
+def _require_option(row: Row, text: str) -> Cells:
+    """Every flag of the row is documented, and a long form stands beside the flag that it spells out."""
+    words = [word.partition("=")[0] for word in row["option"].split()]
+    flags = [word for word in words if word.startswith("-")]
+    text = text.replace("--[no-]", "--")
+    for word in flags or words[:1]:
+        if not re.search(_whole(word), text):
+            raise NotInOrigin(f"{row['program']} {word}")
+    if row["long"]:
+        short, long = _whole(words[0]), _whole(row["long"])
+        if not re.search(rf"{short}.{{0,40}}{long}|{long}.{{0,40}}{short}", text):
+            raise NotInOrigin(f"{row['program']} {words[0]} beside {row['long']}")
+    return {}
+
+
+def manual_option(row: Row) -> Cells:
+    return _require_option(row, _manual(row["program"].replace(" ", "-")))
+
+
+def help_option(row: Row) -> Cells:
+    shown = run(*row["program"].split(), "--help")
+    return _require_option(row, shown.stdout + shown.stderr)
+
+
+def builtin_option(row: Row) -> Cells:
+    return _require_option(row, run("bash", "-c", 'help "$0"', row["program"]).stdout)
+
+
+def mention(row: Row) -> Cells:
+    if not any(re.search(_whole(row["name"]), _manual(page.strip())) for page in row["manual"].split(",")):
+        raise NotInOrigin(f"{row['name']} in man {row['manual']}")
+    return {}
+
+
+def command(row: Row) -> Cells:
+    if not shutil.which(row["name"]) and run("bash", "-c", 'type "$0"', row["name"]).returncode:
+        _manual(row["name"])
+    return {}
+
+
+def example(row: Row) -> Cells:
+    """Run the row's Bash example, which shows the behaviour that its sentence describes."""
+    return {"output": " ".join(run("bash", "-c", row["example"]).stdout.split())}
+
+
+LOOKUPS: dict[str, Lookup] = {
+    "manual-option": manual_option,
+    "help-option": help_option,
+    "builtin-option": builtin_option,
+    "mention": mention,
+    "command": command,
+    "example": example,
+}
