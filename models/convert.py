@@ -11,7 +11,7 @@ from models.checkpoint import Checkpoint
 from models.graph import Head, build_graph
 
 # The word table is most of the wheel. A value still takes a byte, but fewer levels deflate better.
-WORD_BITS = 6
+WORD_PEAK = 24
 
 
 def convert_encoder(source: Path, target: Path, name: str, head: Head) -> None:
@@ -30,7 +30,7 @@ def _convert(source: Path, target: Path, name: str, head: Head, vocabulary: str)
     (target / "model.onnx").write_bytes(graph.SerializeToString())
 
     words = checkpoint["embeddings.word_embeddings.weight"]
-    scales = np.maximum(np.abs(words).max(axis=1, keepdims=True), 1e-12) / (2 ** (WORD_BITS - 1) - 1)
+    scales = np.maximum(np.abs(words).max(axis=1, keepdims=True), 1e-12) / WORD_PEAK
     words /= scales
     np.save(target / "words.npy", np.rint(words, out=words).astype(np.int8))
     np.save(target / "scales.npy", scales.astype(np.float16))

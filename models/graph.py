@@ -16,7 +16,7 @@ def build_graph(checkpoint: Checkpoint, head: Head) -> ModelProto:
     """Maps `embedded` (1, tokens, width) to `pooled`: the first token's state, the mean state, or a relevance logit."""
     graph = _Graph(checkpoint)
     layers = checkpoint.config["num_hidden_layers"]
-    state = graph.node("LayerNormalization", "embedded", *graph.affine("embeddings.LayerNorm"), epsilon=graph.epsilon)
+    state = graph.norm("embeddings.LayerNorm", "embedded")
     for number in range(layers):
         # Nothing reads the other tokens after the last layer, so that layer is computed for the first alone.
         asking = graph.first_token(state) if number == layers - 1 and head != "mean" else state
@@ -51,7 +51,7 @@ def quantise_columns(weight: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDA
 class _Graph:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.checkpoint = checkpoint
-        self.epsilon: float = checkpoint.config["layer_norm_eps"]
+        self.loudness: dict[str, NDArray[np.float32]] = {}
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
 
@@ -65,23 +65,31 @@ class _Graph:
         self.constants.append(numpy_helper.from_array(np.ascontiguousarray(value), name))
         return name
 
-    def affine(self, name: str) -> tuple[str, str]:
-        return self.constant(self.checkpoint[f"{name}.weight"]), self.constant(self.checkpoint[f"{name}.bias"])
+    def norm(self, name: str, state: str) -> str:
+        gain, bias = self.checkpoint[f"{name}.weight"], self.checkpoint[f"{name}.bias"]
+        epsilon = self.checkpoint.config["layer_norm_eps"]
+        normed = self.node("LayerNormalization", state, self.constant(gain), self.constant(bias), epsilon=epsilon)
+        self.loudness[normed] = np.maximum(np.abs(gain) / np.median(np.abs(gain)), 1)
+        return normed
 
     def first_token(self, state: str) -> str:
         return self.node("Gather", state, self.constant(np.array([0], np.int64)), axis=1)
 
     def linear(self, name: str, state: str) -> str:
-        weight, scales = quantise_columns(self.checkpoint[f"{name}.weight"].T)
+        exact = self.checkpoint[f"{name}.weight"]
+        if state in self.loudness:
+            # A few loud channels would use up the activations' 8 bits, so their gain moves into the weights.
+            exact *= self.loudness[state]
+            state = self.node("Mul", state, self.constant(1 / self.loudness[state]))
+        weight, scales = quantise_columns(exact.T)
         bias = self.constant(self.checkpoint[f"{name}.bias"])
         return self.node(
             "DynamicQuantizeMatMul", state, self.constant(weight), self.constant(scales), "", bias, domain=FUSED
         )
 
     def add_and_norm(self, name: str, state: str, residual: str) -> str:
-        projected = self.linear(f"{name}.dense", state)
-        norm = self.affine(f"{name}.LayerNorm")
-        return self.node("SkipLayerNormalization", projected, residual, *norm, epsilon=self.epsilon, domain=FUSED)
+        # The runtime's fused SkipLayerNormalization is slower than these two operators.
+        return self.norm(f"{name}.LayerNorm", self.node("Add", self.linear(f"{name}.dense", state), residual))
 
     def layer(self, name: str, asking: str, state: str) -> str:
         attended = self.node(
