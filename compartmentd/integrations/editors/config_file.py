@@ -2,15 +2,16 @@
 
 import os
 import stat
-import tempfile
-import time
+from datetime import datetime
 from pathlib import Path
 
+from compartmentd.files import published, write_file
 from compartmentd.integrations.editors.base import Editor
 from compartmentd.integrations.editors.errors import BrokenConfig, ConfigError
 from compartmentd.integrations.editors.json_editor import JsonEditor
 from compartmentd.integrations.editors.toml_editor import TomlEditor
 from compartmentd.integrations.editors.yaml_editor import YamlEditor
+from compartmentd.rpc import locate
 
 MAX_BYTES = 256 << 20
 
@@ -60,7 +61,7 @@ class ConfigFile:
 
 
 def backup_dir() -> Path:
-    return Path.home() / ".compartment" / "backups"
+    return Path(locate.home_dir(), "backups")
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -71,14 +72,10 @@ def write_atomically(path: Path, content: bytes) -> None:
         if old and not old.st_mode & stat.S_IWUSR:
             raise ConfigError(f"{path} is read-only", hint="make it writable, or make this change by hand")
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft = _write_private(target.parent, f".{target.name}.", ".tmp", content)
-        try:
+        with published(target, mode=stat.S_IMODE(old.st_mode) if old else 0o600) as draft:
+            draft.write_bytes(content)
             if old:
                 os.chown(draft, old.st_uid, old.st_gid)
-                draft.chmod(stat.S_IMODE(old.st_mode))
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise ConfigError(f"cannot write {path}: {error.strerror}") from None
 
@@ -103,17 +100,6 @@ def _back_up(path: Path, content: bytes) -> Path:
     folder.mkdir(mode=0o700, exist_ok=True)
     folder.chmod(0o700)
     # The name ends as the original's does, so that the copy opens with the same editor.
-    return _write_private(folder, time.strftime("%Y%m%d-%H%M%S-"), f"-{path.parent.name}-{path.name}", content)
-
-
-def _write_private(folder: Path, prefix: str, suffix: str, content: bytes) -> Path:
-    descriptor, name = tempfile.mkstemp(suffix, prefix, folder)
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(descriptor)
-    except OSError:
-        os.unlink(name)
-        raise
-    return Path(name)
+    copy = folder / f"{datetime.now():%Y%m%d-%H%M%S-%f}-{path.parent.name}-{path.name}"
+    write_file(copy, content, overwrite=False)
+    return copy

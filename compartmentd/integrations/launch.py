@@ -1,0 +1,26 @@
+"""How another program starts ours, with none of this shell's PATH or environment."""
+
+import os
+from importlib import metadata
+
+from compartmentd.rpc import locate
+from compartmentd.rpc.errors import NotFound
+
+SESSION_VARIABLE = "COMPARTMENT_SESSION_DIR"
+
+
+def executable(name: str = "compartment") -> str:
+    """The absolute path of one of this installation's commands. PATH may lead to another package's."""
+    for file in metadata.files("compartmentd") or ():
+        if file.parts[-2:] == ("bin", name) and os.access(path := os.path.abspath(file.locate()), os.X_OK):
+            return path
+    raise NotFound(f"this installation has no `{name}` command", "install the package again")
+
+
+def vault_arguments(vault: str) -> list[str]:
+    return [] if vault == locate.default_vault() else ["--vault", vault]
+
+
+def session_environment() -> dict[str, str]:
+    folder = locate.session_dir()
+    return {} if folder == os.path.join(locate.home_dir(), "session") else {SESSION_VARIABLE: folder}

@@ -1,0 +1,52 @@
+"""The text of a vault's login service, from the units that ship with the package."""
+
+import json
+import plistlib
+import re
+from importlib import resources
+from pathlib import Path
+
+from compartmentd.integrations import launch
+from compartmentd.integrations.editors import ConfigFile
+from compartmentd.rpc import locate
+from compartmentd.rpc.service import service_name
+
+_CONFINEMENT = re.compile(r"^# Confinement.*?\n\n", re.MULTILINE | re.DOTALL)
+_EXEC_START = re.compile(r"^ExecStart=.*", re.MULTILINE)
+
+
+def systemd_unit(vault: str, *, assert_offline: bool) -> bytes:
+    program, *arguments = _command(vault, assert_offline)
+    # systemd expands $NAME in the arguments, but not in the program's path.
+    words = [program, *(argument.replace("$", "$$") for argument in arguments)]
+    lines = ["ExecStart=" + " ".join(map(_quoted, words))]
+    lines += [f"Environment={_quoted(f'{name}={value}')}" for name, value in launch.session_environment().items()]
+    unit = _EXEC_START.sub(lambda _: "\n".join(lines), _template("systemd/compartmentd.service").decode())
+    # A password manager's command needs the network, and may be setgid. The daemon still shuts out the network itself.
+    return (_CONFINEMENT.sub("", unit) if _runs_a_passphrase_program(vault) else unit).encode()
+
+
+def launchd_agent(vault: str, *, assert_offline: bool) -> bytes:
+    agent = plistlib.loads(_template("launchd/compartmentd.plist"))
+    agent |= {"Label": service_name(vault), "ProgramArguments": _command(vault, assert_offline)}
+    if environment := launch.session_environment():
+        agent["EnvironmentVariables"] = environment
+    return plistlib.dumps(agent)
+
+
+def _command(vault: str, assert_offline: bool) -> list[str]:
+    return [launch.executable("compartmentd"), "--vault", vault, *(["--assert-offline"] if assert_offline else [])]
+
+
+def _template(name: str) -> bytes:
+    return (resources.files("compartmentd") / "bundled" / name).read_bytes()
+
+
+def _quoted(word: str) -> str:
+    # JSON's escapes are all among systemd's.
+    return json.dumps(word, ensure_ascii=False).replace("%", "%%")
+
+
+def _runs_a_passphrase_program(vault: str) -> bool:
+    settings = ConfigFile(Path(locate.settings_path(vault))).editor
+    return bool(settings.get(("settings", "passphrase", "source")) == "exec")
