@@ -18,18 +18,22 @@ def _whole(word: str) -> str:
     return rf"(?<![\w-]){re.escape(word)}(?![\w-])"
 
 
+def _beside(first: str, second: str, text: str) -> bool:
+    """Manuals put the spellings of an option on one line, or on two lines in a row."""
+    one, other = _whole(first), _whole(second)
+    return bool(re.search(rf"{one}.{{0,50}}{other}|^ *{one}( \S+)?\n *{other}", text, re.MULTILINE))
+
+
 def _require_option(row: Row, text: str) -> Cells:
     """Every flag of the row is documented, and a long form stands beside the flag that it spells out."""
     words = [word.partition("=")[0] for word in row["option"].split()]
-    flags = [word for word in words if word.startswith("-")]
+    flags = [word for word in words if re.match(r"--?[a-zA-Z]", word)]
     text = text.replace("--[no-]", "--")
     for word in flags or words[:1]:
         if not re.search(_whole(word), text):
             raise NotInOrigin(f"{row['program']} {word}")
-    if row["long"]:
-        short, long = _whole(words[0]), _whole(row["long"])
-        if not re.search(rf"{short}.{{0,40}}{long}|{long}.{{0,40}}{short}", text):
-            raise NotInOrigin(f"{row['program']} {words[0]} beside {row['long']}")
+    if row["long"] and not (_beside(words[0], row["long"], text) or _beside(row["long"], words[0], text)):
+        raise NotInOrigin(f"{row['program']} {words[0]} beside {row['long']}")
     return {}
 
 
@@ -60,7 +64,9 @@ def command(row: Row) -> Cells:
 
 def example(row: Row) -> Cells:
     """Run the row's Bash example, which shows the behaviour that its sentence describes."""
-    return {"output": " ".join(run("bash", "-c", row["example"]).stdout.split())}
+    # A cell is literal, but an example that is set for many rows is a template.
+    script = row.cells.get("example") or row.fill(row["example"])
+    return {"output": " ".join(run("bash", "-c", script).stdout.split())}
 
 
 LOOKUPS: dict[str, Lookup] = {
