@@ -3,9 +3,10 @@
 import csv
 import ipaddress
 import re
-from datetime import date
+from datetime import date, datetime, timedelta
 from functools import cache
 from http import HTTPStatus
+from zoneinfo import ZoneInfo
 
 from packs.origins.lookup import Cells, Lookup, NotInOrigin, entry, pairs, read
 from packs.table import Row
@@ -102,6 +103,15 @@ def locale(row: Row) -> Cells:
     return {name: entry(fields, name) for name in ("language", "territory")}
 
 
+def time_zone(row: Row) -> Cells:
+    entry(pairs("/usr/share/zoneinfo/zone.tab", r"^\w\w\t\S+\t(\S+)(.*)"), row["zone"])
+    days = [datetime(2025, month, 15, tzinfo=ZoneInfo(row["zone"])) for month in (1, 7)]
+    # By offset, not by dst(): the database gives Ireland a negative saving in winter.
+    days.sort(key=lambda day: day.utcoffset() or timedelta())
+    winter, summer = (day.isoformat()[-6:] for day in days)
+    return {"offset": winter, "summer": "" if summer == winter else summer}
+
+
 LOOKUPS: dict[str, Lookup] = {
     "port": port,
     "ip-protocol": ip_protocol,
@@ -118,4 +128,5 @@ LOOKUPS: dict[str, Lookup] = {
     "mac-prefix": mac_prefix,
     "release": release,
     "locale": locale,
+    "time-zone": time_zone,
 }
