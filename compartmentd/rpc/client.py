@@ -27,7 +27,7 @@ class Client:
     """One request at a time: give each thread its own.
 
     `agent` marks a connection that a model drives, which is never the owner's. `projects` names the namespaces
-    of captures that a search spans (None: all). Without `start`, an absent daemon is DaemonUnavailable.
+    of captures that a search spans (None: all). Without `start`, an absent daemon is NotRunning.
     """
 
     def __init__(
@@ -39,12 +39,13 @@ class Client:
         chat_type: str | None = None,
         peer: str | None = None,
         projects: list[str] | None = None,
+        keyfile: str | None = None,
         assert_offline: bool = False,
         start: bool = True,
         timeout: float | None = None,
     ) -> None:
         self.vault = locate.vault_path(vault)
-        self._start, self._timeout = start, timeout
+        self._start, self._timeout, self._keyfile = start, timeout, keyfile
         self._limit = frames.MAX_AGENT_FRAME if agent else frames.MAX_FRAME
         self._connection: tuple[_socket.socket, sockets.Reader] | None = None
         self._hello = {
@@ -78,8 +79,9 @@ class Client:
     def request(self, operation: str, arguments: object, on_part: Callable[[Any], None] | None = None) -> Any:
         """Send a request, pass each part of the answer (progress, or data) to `on_part`, and return its end."""
         # The daemon derives new ids from the token, so a write that is sent again is applied once.
-        frame = frames.encode([operation, arguments, os.urandom(16)], self._limit)
-        for _ in range(ATTEMPTS):
+        token = os.urandom(16)
+        for attempt in range(ATTEMPTS):
+            frame = frames.encode([operation, arguments, token, attempt > 0], self._limit)
             kind, value = self._exchange(frame, operation)
             if kind is None:
                 continue
@@ -123,11 +125,12 @@ class Client:
         if operation != "init":
             locate.require_vault(self.vault)
         if not self._start:
-            raise errors.DaemonUnavailable("the daemon is not running", "run `compartment unlock` in a terminal")
+            raise errors.NotRunning
         from compartmentd.rpc import spawn
 
         flags = ["--assert-offline"] if self._hello["assert_offline"] else []
         flags += ["--stay-locked"] if operation in NO_AUTO_UNLOCK else []
+        flags += ["--keyfile", self._keyfile] if self._keyfile else []
         deadline = time.monotonic() + START_SECONDS
         next_launch = time.monotonic() + 5 if spawn.start_service(self.vault) else 0
         while time.monotonic() < deadline:

@@ -90,6 +90,12 @@ class DaemonUnavailable(CompartmentError):
     code, exit_status = "unavailable", 10
 
 
+class NotRunning(DaemonUnavailable):
+    code = "not_running"
+    message = "the daemon is not running"
+    hint = VaultLocked.hint
+
+
 class ProtocolMismatch(DaemonUnavailable):
     code = "protocol_mismatch"
     hint = "run `compartmentctl stop` and `compartment unlock`, then restart this client"

@@ -1,7 +1,7 @@
 """The wire format: a 4-byte big-endian length, then that many bytes of msgpack.
 
-A connection opens with a hello (a map). Each request is `[operation, arguments, token]`, and is answered by any
-number of `[PART, value]` and then one `[OK, value]` or `[FAILED, error]`.
+A connection opens with a hello (a map). Each request is `[operation, arguments, token, resent]`, and is answered by
+any number of `[PART, value]` and then one `[OK, value]` or `[FAILED, error]`.
 """
 
 from __future__ import annotations

@@ -10,6 +10,7 @@ Invariants, from which the order of every write follows:
 from __future__ import annotations
 
 import os
+import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -105,14 +106,21 @@ class Vault:
     def writing(self) -> Iterator[Writing]:
         self.require_writable()
         with self.container.transaction() as db:
-            # A commit that failed at its last sync may have landed all the same.
-            if self._read_head() != self._plain_head:
-                raise VaultReplaced("the vault's file is not as this daemon left it, so the vault is now locked")
-            writing = Writing(db, self.keys, self.head, self._rows, self._writer)
+            writing = self._begin(db)
             yield writing
             plain_head = writing.seal_head(self._plain_head)
         self.head, self._plain_head = writing.head, plain_head
         self._rows.update(writing.new_rows)
+
+    def rehearse(self, record: Record) -> Record:
+        """Write a new record, read it back from the file's tables, and roll it back."""
+        self.require_writable()
+        with self.container.transaction() as db:
+            writing = self._begin(db)
+            writing.put(record, (0, self._writer))
+            read_back = writing.take_out(writing.new_rows[record.id])
+            db.rollback()
+        return read_back
 
     def rederive(self, derived: Mapping[str, bytes]) -> None:
         """Replace records' derived data. That is no change of content, so the head does not cover it."""
@@ -121,7 +129,9 @@ class Vault:
             for record_id, data in derived.items():
                 row = self._rows[record_id]
                 key = unwrap_key(self.keys, row, self.container.box("keys", row))
-                db.execute("UPDATE records SET derived = ? WHERE row = ?", (seal_derived(self.keys, row, key, data), row))
+                db.execute(
+                    "UPDATE records SET derived = ? WHERE row = ?", (seal_derived(self.keys, row, key, data), row)
+                )
 
     def require_writable(self) -> None:
         if self.read_only:
@@ -133,6 +143,12 @@ class Vault:
         chain = read_chain(self.container, self.keys, newest_first=True)
         return any(plain and entry_hash(plain) == change for _, plain in chain)
 
+    def _begin(self, db: sqlite3.Connection) -> Writing:
+        # A commit that failed at its last sync may have landed all the same.
+        if self._read_head() != self._plain_head:
+            raise VaultReplaced("the vault's file is not as this daemon left it, so the vault is now locked")
+        return Writing(db, self.keys, self.head, self._rows, self._writer)
+
     def _settle(self, whole: bool) -> None:
         self.damaged = not whole
         if self.damaged:
@@ -141,6 +157,7 @@ class Vault:
             self.read_only = BEHIND
         else:
             self.read_only = None
+            self.witness.record(self.head.last_change)
 
     def _read_head(self) -> bytes | None:
         try:

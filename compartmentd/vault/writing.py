@@ -63,7 +63,7 @@ class Writing:
     def put(self, record: Record, revision: Revision) -> None:
         row = self._rows.get(record.id) or self.new_rows.get(record.id)
         if row:
-            previous = self._take_out(row)
+            previous = self.take_out(row)
             if record.derived is None and record.kind != Kind.TOMBSTONE:
                 record = replace(record, derived=previous.derived)
             wrapped_key, box, derived = seal_record(self._keys, row, record, revision)
@@ -101,9 +101,10 @@ class Writing:
         self._db.execute("DELETE FROM head WHERE row = ?", (SIGNATURE_ROW,))  # it spoke of the content before
         return plain
 
-    def _take_out(self, row: int) -> Record:
+    def take_out(self, row: int) -> Record:
+        """Read a row that is about to be replaced, and take it out of the sum."""
         query = "SELECT keys.box, records.box, derived FROM keys JOIN records USING (row) WHERE row = ?"
-        wrapped_key, box, derived = self._db.execute(query, (row,)).fetchone() or (None, None, None)
+        wrapped_key, box, derived = self._db.execute(query, (row,)).fetchone() or (b"", b"", None)
         try:
             previous = open_record(self._keys, row, wrapped_key, box, derived)
         except cipher.Inauthentic:

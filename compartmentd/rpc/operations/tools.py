@@ -26,7 +26,9 @@ SUPERSEDES = Param("supersedes", "strings", "Ids it replaces", default=(), high=
 FACT = (TEXT, SOURCE, NAMESPACE, TAGS, IMPORTANCE, KIND, DISCOVERED, EXPIRES, QUARANTINED, SUPERSEDES)
 QUERY = Param("query", required=True, high=20_000)
 
-SUBJECT, PREDICATE, OBJECT = (Param(name, required=True, low=1, high=4096) for name in ("subject", "predicate", "object"))
+SUBJECT, PREDICATE, OBJECT = (
+    Param(name, required=True, low=1, high=4096) for name in ("subject", "predicate", "object")
+)
 SOURCE_ID = Param("src_id", doc="Its source memory", low=1, high=64)
 VALID_FROM, VALID_TO = Param("valid_from", "moment"), Param("valid_to", "moment")
 

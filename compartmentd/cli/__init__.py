@@ -1,0 +1,1 @@
+"""The command line. A client of the RPC: it never holds the vault's keys."""

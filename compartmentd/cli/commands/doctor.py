@@ -1,0 +1,29 @@
+"""`compartment doctor`"""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from compartmentd.cli import output, setup
+from compartmentd.cli.context import Context
+from compartmentd.integrations.checkup import Finding, examine
+
+
+def configure(parser: ArgumentParser) -> None:
+    pass
+
+
+def run(context: Context, args: Namespace) -> int:
+    setup.require_owner(context)
+    findings = list(examine(context.vault))
+    faults = sum(finding.verdict == "fault" for finding in findings)
+    context.report({"faults": faults, "checks": [asdict(each) for each in findings]}, lambda _: _show(findings, faults))
+    return 1 if faults else 0
+
+
+def _show(findings: list[Finding], faults: int) -> None:
+    width = max(len(finding.check) for finding in findings)
+    for finding in findings:
+        output.say(f"{finding.verdict:5}  {finding.check:{width}}  {finding.message}")
+        if finding.mend:
+            output.say(f"{'':{width + 9}}{finding.mend.replace('the user must run', 'run')}")
+    output.say({0: "No faults.", 1: "1 fault."}.get(faults, f"{faults} faults."))

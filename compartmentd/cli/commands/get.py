@@ -1,0 +1,24 @@
+"""`compartment get`"""
+
+import time
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from compartmentd.cli import output
+from compartmentd.cli.context import Context
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("id", help="an id, or its first six or more digits")
+
+
+def run(context: Context, args: Namespace) -> None:
+    context.report(context.call("get", record_id=args.id), _show)
+
+
+def _show(memory: dict[str, Any]) -> None:
+    output.say(*memory["text"].split("\n"), "")
+    about = {name: value for name, value in memory.items() if name not in ("text", "note", "expires_at")}
+    for name in ("created", "affirmed", "superseded_at"):
+        about[name] = about[name] and time.strftime("%Y-%m-%d %H:%M", time.localtime(about[name]))
+    output.fields(about)

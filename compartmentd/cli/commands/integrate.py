@@ -1,0 +1,60 @@
+"""`compartment integrate`"""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from typing import Any
+
+from compartmentd.cli import output, setup
+from compartmentd.cli.context import Context
+from compartmentd.integrations.clients import CLIENTS, McpClient, client_named
+from compartmentd.integrations.connections import survey
+from compartmentd.rpc.client import CHAT_TYPES
+from compartmentd.rpc.errors import InvalidInput, NotFound
+
+
+def configure(parser: ArgumentParser) -> None:
+    names = ", ".join(client.name for client in CLIENTS)
+    parser.add_argument("clients", nargs="*", metavar="CLIENT", help=f"any of: {names}")
+    parser.add_argument("--all", action="store_true", help="every client that is found")
+    parser.add_argument("--list", action="store_true", help="show each client, its config and whether it is connected")
+    parser.add_argument("--remove", action="store_true", help="disconnect instead")
+    parser.add_argument("--dry-run", action="store_true", help="say what would change, and change nothing")
+    parser.add_argument("--no-hooks", action="store_true", help="without Claude Code's hooks or Hermes's provider")
+    parser.add_argument("--no-import", action="store_true", help="without importing Claude Code's memory files")
+    parser.add_argument("--chat-type", choices=CHAT_TYPES, help="`direct` opens private memory to a host with groups")
+
+
+def run(context: Context, args: Namespace) -> int:
+    named = [client_named(name) for name in args.clients]
+    if args.list or not (named or args.all or args.remove):
+        _list(context, named)
+        return 0
+    if bool(named) == args.all:
+        raise InvalidInput("name the clients or give --all, but not both")
+    if args.all and args.chat_type == "direct":
+        raise InvalidInput("--chat-type direct opens private memory to a host's group chats, so name that host")
+    setup.require_owner(context)
+    clients = named or [client for client in CLIENTS if client.is_present()]
+    if args.remove:
+        changes = [setup.disconnect(client, dry_run=args.dry_run) for client in clients]
+    elif clients:
+        options = {"hooks": not args.no_hooks, "imports": not args.no_import, "dry_run": args.dry_run}
+        changes = [setup.connect(context, client, chat_type=args.chat_type, **options) for client in clients]
+    else:
+        raise NotFound("no client was found", "`compartment integrate --list` shows where each is looked for")
+    result = {"dry_run": args.dry_run, "clients": [asdict(change) for change in changes]}
+    context.report(result, lambda _: setup.show_changes(changes, dry_run=args.dry_run))
+    return 1 if any(change.error for change in changes) else 0
+
+
+def _list(context: Context, named: list[McpClient]) -> None:
+    rows = [
+        {"client": client.name, "title": client.title, "state": found.state, "config": str(client.config_path)}
+        for found in survey(context.vault)
+        if (client := found.client) in named or not named
+    ]
+    context.report({"clients": rows}, _show)
+
+
+def _show(result: dict[str, Any]) -> None:
+    output.table(("Client", "Name", "State", "Config"), (list(row.values()) for row in result["clients"]))

@@ -1,0 +1,89 @@
+"""`compartment pack`"""
+
+import json
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from compartmentd.cli import identity, jsonl, output
+from compartmentd.cli.context import Context
+from compartmentd.files import write_file
+from compartmentd.rpc.errors import InvalidInput
+from compartmentd.rpc.operations.upkeep import MAX_PACK, MAX_PACK_FACTS, PACK_FACT
+
+COLUMNS = ("name", "version", "records", "signer")
+
+
+def configure(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+    build = actions.add_parser("build", help="embed and sign the facts of a JSON Lines file")
+    build.add_argument("facts", help="JSON Lines with `text`, and optionally `source` and `tags`")
+    build.add_argument("--name", help="default: the file's name")
+    build.add_argument("--pack-version", default="1", metavar="VERSION")
+    build.add_argument("--out", metavar="FILE", help="default: NAME.pack")
+    identity.add_flag(build)
+    install = actions.add_parser("install", help="check a pack and seal it into the vault")
+    install.add_argument("file")
+    install.add_argument("--trusted-key", action="append", default=[], metavar="HEX", help="its author's public key")
+    remove = actions.add_parser("remove", help="remove an installed pack")
+    remove.add_argument("name")
+    listing = actions.add_parser("list", help="list the mounted packs")
+    export = actions.add_parser("export", help="write a pack's facts as JSON Lines, or its signed file as OUT.pack")
+    export.add_argument("name")
+    export.add_argument("out")
+    for command, action in (
+        (build, _build),
+        (install, _install),
+        (remove, _remove),
+        (listing, _list),
+        (export, _export),
+    ):
+        command.set_defaults(action=action)
+
+
+def run(context: Context, args: Namespace) -> None:
+    args.action(context, args)
+
+
+def _build(context: Context, args: Namespace) -> None:
+    name, facts = args.name or Path(args.facts).stem.lower(), []
+    with open(args.facts, "rb") as file:
+        for line in jsonl.read(file):
+            if not isinstance(line.value, dict):
+                raise InvalidInput(f"{args.facts}, line {line.number}: {line.fault or 'expected an object'}")
+            facts.append({field.name: line.value.get(field.name) for field in PACK_FACT})
+            if len(facts) > MAX_PACK_FACTS:
+                raise InvalidInput(f"a pack holds at most {MAX_PACK_FACTS:,} facts")
+    key = identity.signing_key(args.identity)
+    reply = context.call("pack_build", name=name, version=args.pack_version, facts=facts, signing_key=key)
+    out = Path(args.out or f"{name}.pack")
+    write_file(out, reply.pop("file"), overwrite=out.suffix == ".pack", mode=0o644)
+    context.report(reply | {"file": str(out)}, f"Wrote {out}. Install it with --trusted-key {reply['signer']}")
+
+
+def _install(context: Context, args: Namespace) -> None:
+    if os.path.getsize(args.file) > MAX_PACK:
+        raise InvalidInput(f"{args.file} is over the limit of {MAX_PACK:,} bytes")
+    reply = context.call("pack_install", pack=Path(args.file).read_bytes(), trusted_keys=args.trusted_key)
+    context.report(reply, f"Installed {reply['name']} {reply['version']}: {reply['records']:,} facts.")
+
+
+def _remove(context: Context, args: Namespace) -> None:
+    context.report(context.call("pack_remove", name=args.name), f"Removed {args.name}.")
+
+
+def _list(context: Context, args: Namespace) -> None:
+    def show(reply: dict[str, Any]) -> None:
+        output.table(COLUMNS, ([pack[column] or "built in" for column in COLUMNS] for pack in reply["packs"]))
+
+    context.report(context.call("pack_list"), show)
+
+
+def _export(context: Context, args: Namespace) -> None:
+    reply, out = context.call("pack_export", name=args.name), Path(args.out)
+    content = "".join(json.dumps(fact, ensure_ascii=False) + "\n" for fact in reply["facts"]).encode()
+    if out.suffix == ".pack" and not (content := reply["file"]):
+        raise InvalidInput("the starter facts have no signed file; export them as JSON Lines")
+    write_file(out, content, overwrite=False)
+    context.report({"file": str(out), "records": len(reply["facts"])}, f"Wrote {len(reply['facts']):,} facts to {out}.")

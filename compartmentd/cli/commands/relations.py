@@ -1,0 +1,33 @@
+"""`compartment relations`"""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from compartmentd.cli import output
+from compartmentd.cli.context import Context
+
+FILTERS = ("entity", "subject", "predicate", "object", "as_of", "namespace")
+COLUMNS = ("subject", "predicate", "object", "period", "namespace")
+NOTES = {"quarantined": "quarantined", "source_superseded_by": "its source is superseded"}
+
+
+def configure(parser: ArgumentParser) -> None:
+    for name in FILTERS:
+        parser.add_argument("--" + name.replace("_", "-"))
+    parser.add_argument("--limit", type=int, default=100_000, metavar="N")
+
+
+def run(context: Context, args: Namespace) -> None:
+    context.report(
+        context.call("relations", limit=args.limit, **{name: getattr(args, name) for name in FILTERS}), _show
+    )
+
+
+def _show(reply: dict[str, Any]) -> None:
+    rows = [
+        [each["id"][: output.SHORT_ID], *map(each.get, COLUMNS), [note for key, note in NOTES.items() if key in each]]
+        for each in reply["relations"]
+    ]
+    if rows:
+        output.table(("id", *COLUMNS, ""), rows)
+    output.warn(not rows and "No relations.", reply["truncated"] and f"{reply['left_out']:,} more left out.")

@@ -1,0 +1,25 @@
+"""`compartment search`"""
+
+from argparse import ArgumentParser, Namespace
+
+from compartmentd.cli import output
+from compartmentd.cli.context import Context
+
+BOUNDS = ("since", "until", "discovered_since", "discovered_until")
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("query", nargs="+")
+    parser.add_argument("--namespace")
+    parser.add_argument("--tag", action="append", dest="tags", metavar="TAG", help="all must match")
+    parser.add_argument("--top-k", type=int, metavar="N", help="this many (default: those that are relevant)")
+    for bound in BOUNDS:
+        parser.add_argument("--" + bound.replace("_", "-"), metavar="WHEN")
+    parser.add_argument("--thorough", action="store_true", help="rescore the best candidates: slower, better order")
+    parser.add_argument("--explain", action="store_true", help="show each part of a score")
+
+
+def run(context: Context, args: Namespace) -> None:
+    options = {name: getattr(args, name) for name in ("namespace", "tags", "top_k", "thorough", "explain", *BOUNDS)}
+    reply = context.call("search", query=" ".join(args.query), **options)
+    context.report(reply, lambda found: output.memories(found, "Nothing relevant."))

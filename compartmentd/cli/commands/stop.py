@@ -1,0 +1,18 @@
+"""`compartmentctl stop`"""
+
+from argparse import ArgumentParser, Namespace
+
+from compartmentd.cli.context import Context
+from compartmentd.rpc.errors import NoVault
+
+
+def configure(parser: ArgumentParser) -> None:
+    pass
+
+
+def run(context: Context, args: Namespace) -> None:
+    try:
+        stopped = context.call_if_running("stop")
+    except NoVault:
+        stopped = None
+    context.report({"running": False}, "Stopped. The vault is locked." if stopped else "The daemon is not running.")

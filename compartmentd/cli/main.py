@@ -1,0 +1,141 @@
+"""Parse the command line, run one command, and turn a failure into a message and an exit status."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from compartmentd import __version__
+from compartmentd.cli import output
+from compartmentd.cli.context import Context
+from compartmentd.rpc.errors import CompartmentError, InvalidInput, StorageFailed
+
+# Only the chosen command's module is imported.
+COMMANDS = {
+    "init": "create a vault",
+    "unlock": "open the vault for every client",
+    "lock": "close the vault for every client",
+    "status": "show the vault's state and counts",
+    "store": "remember one claim",
+    "search": "find memories",
+    "context": "print a briefing, or audit what agents load at start",
+    "recent": "list the newest memories",
+    "get": "show one memory in full",
+    "forget": "erase a memory for good",
+    "expire": "remove what has expired, or list what will",
+    "link": "relate two entities",
+    "relations": "look up relations",
+    "unlink": "erase a relation",
+    "namespaces": "list the namespaces and their sizes",
+    "import": "take in memories from a file",
+    "import-claude": "take in Claude Code's memory files",
+    "export": "write the memories to a file",
+    "grant": "show or set what each caller may read and write",
+    "config": "show or change settings",
+    "pack": "build, install and remove packs of facts",
+    "secrets": "keep credentials in the vault and out of config files",
+    "integrate": "connect an MCP client",
+    "hook": "Claude Code's hooks",
+    "serve": "speak MCP on standard input and output",
+    "dash": "open the dashboard",
+    "panel": "open the desktop panel",
+    "rekey": "change the passphrase and every key",
+    "2fa": "require a keyfile as well as the passphrase",
+    "verify": "read and authenticate the whole vault",
+    "audit": "check or show who did what, and when",
+    "backup": "copy the vault safely",
+    "restore": "put a backup in place",
+    "recover": "save what is authentic in a damaged vault",
+    "merge": "join a copy that has diverged",
+    "reindex": "rebuild the search data, or change the model",
+    "service": "start the daemon at login",
+    "start": "start the daemon",
+    "stop": "stop the daemon",
+    "reload": "read the settings file again",
+    "doctor": "check the whole set-up",
+    "selftest": "try the cipher, model, index, vault and MCP server",
+    "bench": "time a scratch vault on this machine",
+    "completion": "print a shell's completion script",
+    "uninstall": "undo every integration",
+}
+ALIASES = {"tray": "panel", "menubar": "panel"}
+CONTROL = ("status", "lock", "unlock", "start", "stop", "reload")
+_MODULES = {"import": "import_file", "2fa": "two_factor"}
+
+
+class Parser(argparse.ArgumentParser):
+    """Takes the global flags at every level, so that they may come before or after a command."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"allow_abbrev": False, **options})
+        flags = self.add_argument_group("global flags", argument_default=argparse.SUPPRESS)
+        flags.add_argument("--vault", metavar="FILE", help="default: COMPARTMENT_VAULT, or ~/.compartment/memory.vault")
+        flags.add_argument("--caller", metavar="NAME", dest="as_caller", help="act as this caller (default: user)")
+        flags.add_argument("--keyfile", metavar="FILE", help="the vault's second factor")
+        flags.add_argument("--assert-offline", action="store_true", help="abort the daemon if it tries the network")
+        flags.add_argument("--json", action="store_true", help="print the result as JSON")
+        flags.add_argument("--version", action="version", version=f"compartment {__version__}")
+
+
+def command_module(name: str) -> ModuleType:
+    name = ALIASES.get(name, name)
+    return import_module(f"compartmentd.cli.commands.{_MODULES.get(name, name.replace('-', '_'))}")
+
+
+def build_parser(program: str, only: str | None = None) -> Parser:
+    """With every command's arguments, or with those of one; `only=""` lists the commands and loads none."""
+    parser = Parser(prog=program, description="Private long-term memory for AI agents.")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands")
+    for name in CONTROL if program == "compartmentctl" else COMMANDS:
+        aliases = [alias for alias, meant in ALIASES.items() if meant == name]
+        if not only or only in (name, *aliases):
+            summary = COMMANDS[name]
+            command = commands.add_parser(name, aliases=aliases, help=summary, description=summary.capitalize() + ".")
+            if only != "":
+                command_module(name).configure(command)
+    return parser
+
+
+def main(program: str, arguments: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    parser = build_parser(program, _chosen(program, arguments))
+    args = parser.parse_args(arguments)
+    if args.command is None:
+        parser.print_help()
+        return InvalidInput.exit_status
+    context = Context(args)
+    try:
+        status: int | None = command_module(args.command).run(context, args)
+        sys.stdout.flush()
+    except CompartmentError as error:
+        return output.fail(error, as_json=context.json)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # the reader has all that it wants
+        return 0
+    except OSError as error:
+        return output.fail(_explain(error), as_json=context.json)
+    except KeyboardInterrupt:
+        print(file=sys.stderr)
+        return 130
+    return status or 0
+
+
+def _chosen(program: str, arguments: list[str]) -> str:
+    known = CONTROL if program == "compartmentctl" else (*COMMANDS, *ALIASES)
+    for before, argument in zip(["", *arguments], arguments, strict=False):
+        if not argument.startswith("-") and before not in ("--vault", "--caller", "--keyfile"):
+            return argument if argument in known else ""
+    return ""
+
+
+def _explain(error: OSError) -> CompartmentError:
+    message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    mistaken = isinstance(error, FileNotFoundError | IsADirectoryError | NotADirectoryError)
+    return InvalidInput(message) if mistaken else StorageFailed(message, "")

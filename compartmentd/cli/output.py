@@ -1,0 +1,107 @@
+"""Writing to the terminal. Stored text stays text: no control character of it reaches the screen."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from compartmentd.rpc.errors import CompartmentError
+
+SHORT_ID = 12
+
+# Controls, and the marks that reorder text on screen. JSON itself escapes only those below 0x20.
+_BEYOND_JSON = "\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
+_UNSAFE = re.compile(f"[\x00-\x1f{_BEYOND_JSON}]")
+_UNSAFE_IN_JSON = re.compile(f"[{_BEYOND_JSON}]")
+
+
+def inert(text: object) -> str:
+    """On one line, with each control character spelled out."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def say(*lines: object) -> None:
+    for line in lines:
+        print(inert(line))
+
+
+def warn(*lines: object) -> None:
+    for line in filter(None, lines):
+        print(inert(line), file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    text = json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
+    print(_UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+
+
+def fail(error: CompartmentError, *, as_json: bool) -> int:
+    if as_json:
+        print_json({"error": error.to_wire()})
+    warn(f"compartment: {error.message}", error.hint.replace("the user must run", "run"))
+    return error.exit_status
+
+
+def fields(values: Mapping[str, Any]) -> None:
+    """Names and values in two columns, without the empty ones."""
+    shown = {name: value for name, value in values.items() if value not in (None, "", [], {})}
+    width = max(map(len, shown), default=0)
+    say(*(f"{name:{width}}  {_plain(value)}" for name, value in shown.items()))
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Laid out at a terminal, and tab-separated in a pipe."""
+    cells = [[inert(_plain(cell)) for cell in row] for row in rows]
+    if not sys.stdout.isatty():
+        print("".join("\t".join(row) + "\n" for row in cells), end="")
+        return
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    laid_out = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
+    for row in cells:
+        laid_out.add_row(*map(Text, row))  # Text, so that `[bold]` in a memory is no markup
+    Console().print(laid_out)
+
+
+def memories(reply: Mapping[str, Any], empty: str = "No memories.") -> None:
+    """A reply's `results`: each text, and under it what is known of it."""
+    dim, normal = ("\x1b[2m", "\x1b[0m") if sys.stdout.isatty() else ("", "")
+    for memory in reply["results"]:
+        about = [memory.get("source"), memory["discovered"], memory.get("namespace"), memory.get("kind")]
+        about += [f"#{tag}" for tag in memory.get("tags", ())]
+        about += [f"{name} {memory[name]}" for name in ("expires", "score") if name in memory]
+        about += [f"{name} {part:.3f}" for name, part in memory.get("explain", {}).items()]
+        mark = "[quarantined] " if memory.get("quarantined") else ""
+        print(f"{dim}{memory['id'][:SHORT_ID]}{normal}  {mark}{inert(memory['text'])}")
+        print(f"{'':{SHORT_ID}}  {dim}{inert(' · '.join(filter(None, about)))}{normal}")
+    if not reply["results"]:
+        warn(empty)
+    warn(reply.get("left_out") and f"{reply['left_out']:,} more left out.", reply.get("warning"))
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[Mapping[str, int]], None]]:
+    """A bar on standard error, if that is a terminal. Feed it `{"done": n, "total": m}`, as the daemon sends them."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda step: bar.update(task, completed=step["done"], total=step["total"] or None)
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return ", ".join(map(str, value))
+    return "" if value is None else f"{value:,}" if isinstance(value, int) else str(value)

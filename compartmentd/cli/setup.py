@@ -1,0 +1,97 @@
+"""Connecting a client whole: its server entry, and whatever else that host can take. `init` and the panel use this."""
+
+import shlex
+from collections.abc import Sequence
+
+from compartmentd.cli import output, prompts
+from compartmentd.cli.context import Context
+from compartmentd.integrations import service
+from compartmentd.integrations.clients import CLIENTS, McpClient, client_named
+from compartmentd.integrations.connections import Change, add_server, remove_server
+from compartmentd.integrations.editors import backup_dir
+from compartmentd.rpc.client import OWNER, resolve_chat_type
+from compartmentd.rpc.errors import CompartmentError, Denied
+
+_VERBS = {
+    "added": ("connected in", "would be connected in"),
+    "updated": ("updated in", "would be updated in"),
+    "removed": ("removed from", "would be removed from"),
+    "unchanged": ("nothing to change in", "nothing to change in"),
+}
+
+
+def connect(
+    context: Context,
+    client: McpClient,
+    *,
+    chat_type: str | None = None,
+    hooks: bool = True,
+    imports: bool = True,
+    dry_run: bool = False,
+) -> Change:
+    """A failure is in the result's `error`, so that one broken config does not hold up the other clients."""
+    change = Change(client.name, str(client.config_path), "failed")
+    try:
+        change = add_server(
+            client,
+            context.vault,
+            chat_type=chat_type,
+            keyfile=context.keyfile,
+            assert_offline=context.assert_offline,
+            dry_run=dry_run,
+        )
+    except CompartmentError as error:
+        change.error = error.to_wire()
+    return change
+
+
+def disconnect(client: McpClient, *, dry_run: bool = False) -> Change:
+    change = Change(client.name, str(client.config_path), "failed")
+    try:
+        change = remove_server(client, dry_run=dry_run)
+    except CompartmentError as error:
+        change.error = error.to_wire()
+    return change
+
+
+def install_service(context: Context) -> str:
+    """Returns what to tell the user."""
+    if service.install(context.vault, keyfile=context.keyfile, assert_offline=context.assert_offline):
+        return "Installed and started the service. `compartment status` shows whether the vault is locked."
+    return "Installed the service. The daemon that runs now was left alone; the service starts the next one."
+
+
+def offer_setup(context: Context) -> None:
+    """Ask, at a terminal, about the clients that are found and about the service."""
+    found = [client for client in CLIENTS if client.is_present()]
+    if not found:
+        output.say("No MCP client was found. `compartment integrate --list` shows where each is looked for.")
+    chosen = [client for client in found if prompts.agree(f"Connect {client.title}?", default=True)]
+    show_changes([connect(context, client) for client in chosen])
+    if service.manager_for(context.vault).answers() and prompts.agree("Start the daemon at login?", default=True):
+        try:
+            output.say(install_service(context))
+        except CompartmentError as error:
+            output.warn(error.message, "The vault is ready all the same: the first client starts the daemon.")
+
+
+def show_changes(changes: Sequence[Change], *, dry_run: bool = False) -> None:
+    for change in changes:
+        title = client_named(change.client).title
+        if change.action != "failed":
+            output.say(f"{title}: {_VERBS[change.action][dry_run]} {change.config}")
+        if dry_run and change.command:
+            output.say(f"  {shlex.join(change.command)}")
+        output.say(*(f"  {note}" for note in change.notes))
+        if change.error:
+            output.warn(f"{title}: {change.error['message']}", change.error.get("hint"))
+    if any(change.backup for change in changes):
+        output.say(f"The earlier files are in {backup_dir()}.")
+    if not dry_run and any(change.action in ("added", "updated", "removed") for change in changes):
+        output.say("A client that is running sees this once it is restarted.")
+
+
+def require_owner(context: Context) -> None:
+    """An agent in a group chat may have a shell, and must not reconnect itself as `direct`."""
+    if resolve_chat_type(None) != "direct" or context.caller != OWNER:
+        raise Denied("the set-up belongs to the owner, in a private session", "")

@@ -1,0 +1,1 @@
+"""The daemon: its start, its socket, its hardening and its lock."""

@@ -1,0 +1,41 @@
+"""What the daemon does unasked: lock when idle, remove what has expired, and stop when nobody can reach it."""
+
+from __future__ import annotations
+
+import logging
+import time
+
+from compartmentd.daemon.daemon import Daemon
+from compartmentd.rpc.errors import CompartmentError, VaultReplaced
+from compartmentd.settings import Config
+
+CALLER = "daemon"
+REPLACED = "another program changed or replaced its file"
+PERIOD_SECONDS = 10
+
+
+def lock_if_idle(daemon: Daemon, config: Config) -> None:
+    """Each request checks too, so none is answered in the time between two rounds."""
+    minutes = config.settings.auto_lock_minutes
+    if minutes and daemon.store and time.time() - daemon.last_used >= minutes * 60:
+        daemon.lock(CALLER, f"it was not used for {minutes:g} minutes (auto_lock_minutes)")
+
+
+def make_round(daemon: Daemon) -> None:
+    if not daemon.socket_path.exists():
+        logging.warning("the socket was removed, so no client can reach this daemon: stopping")
+        daemon.stop(CALLER, status=1)
+    config, store = daemon.config.current(), daemon.store
+    lock_if_idle(daemon, config)
+    if store is None:
+        return
+    store.tally_searches()
+    if config.settings.expire_memories and not store.vault.read_only:
+        from compartmentd.memory.forgetting import remove_expired
+
+        try:
+            remove_expired(store, CALLER)
+        except VaultReplaced:
+            daemon.lock(CALLER, REPLACED)
+        except CompartmentError as error:
+            logging.warning("expired memories stay hidden, but could not be removed: %s", error.code)

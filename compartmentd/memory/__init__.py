@@ -1,0 +1,1 @@
+"""The rules: memories, relations, secrets, access and packs. Joins the vault and recall."""

@@ -1,0 +1,122 @@
+"""Who may read and write which namespace. Every path to a memory, a relation or a count asks here."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Annotated, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from compartmentd.memory.values import MAIN, PACKS, Grant
+from compartmentd.rpc.client import OWNER
+from compartmentd.rpc.errors import Denied
+from compartmentd.settings import ChatType, Config, FileGrant, Level
+
+T = TypeVar("T")
+Name = Annotated[str, Meta(min_length=1, max_length=200)]
+
+ANYONE = "*"
+CHAT, PEER = "chat:", "peer:"  # grants to these names open namespaces to a kind of chat, or to a correspondent
+STARTER_FACTS = PACKS + "starter"
+_RANK = {"none": 0, "ro": 1, "rw": 2}
+
+
+class Identity(msgspec.Struct, frozen=True):
+    """What a client says of itself, once, on connecting. Whoever launched it chose this; a model cannot."""
+
+    caller: Name = OWNER
+    agent: bool = True
+    chat_type: ChatType = "direct"
+    peer: Name | None = None
+    projects: Annotated[list[str], Meta(max_length=256)] | None = None
+    zone: Annotated[str, Meta(max_length=4096)] = "UTC"
+    utc_offset: Annotated[int, Meta(gt=-86_400, lt=86_400)] = 0
+
+    def is_outsider(self, config: Config) -> bool:
+        """Others than the owner take part in this conversation."""
+        return self.peer is not None or not config.settings.scope.allows(self.chat_type)
+
+
+def best_match(rules: Mapping[str, T], namespace: str) -> T | None:
+    """An exact name beats the longest prefix (`hr/*`)."""
+    if namespace in rules:
+        return rules[namespace]
+    prefixes = [pattern for pattern in rules if pattern.endswith("*") and namespace.startswith(pattern[:-1])]
+    return rules[max(prefixes, key=len)] if prefixes else None
+
+
+def restricts(grant: Grant | FileGrant) -> bool:
+    return grant.grants.get("*") != "rw" or any(level != "rw" for level in grant.grants.values())
+
+
+class Access:
+    def __init__(self, who: Identity, sealed: Mapping[str, Grant], config: Config) -> None:
+        self.default_namespace = MAIN
+        self._tables: list[Mapping[str, Level]] = []  # each must allow
+        self._who = who
+        self._own: str | None = None  # a correspondent's namespace; by name, since a peer's id may end in `*`
+        self.outsider = who.is_outsider(config)
+        self.owner = not who.agent and who.caller == OWNER and not self.outsider
+        # A grant's record outlives its last rule, so that it can be written again and merged.
+        live = {name: grant for name, grant in sealed.items() if grant.grants}
+        if not self.owner:
+            self._hold_to(config.callers)
+            self._hold_to({name: grant for name, grant in live.items() if not name.startswith((CHAT, PEER))})
+        if self.outsider:
+            self._keep_outside(live)
+
+    @property
+    def unrestricted(self) -> bool:
+        return not self._tables
+
+    def level(self, namespace: str) -> Level:
+        # The starter facts are public: only a rule that names them hides them.
+        unlisted: Level = "ro" if namespace == STARTER_FACTS else "none"
+        tables = self._tables[:-1] if namespace == self._own else self._tables
+        levels = (best_match(table, namespace) or unlisted for table in tables)
+        return min(levels, key=_RANK.__getitem__, default="rw")
+
+    def can_read(self, namespace: str) -> bool:
+        return not self._tables or self.level(namespace) != "none"
+
+    def can_write(self, namespace: str) -> bool:
+        return not self._tables or self.level(namespace) == "rw"
+
+    def require_read(self, namespace: str) -> None:
+        if not self.can_read(namespace):
+            raise self._denial("read", namespace)
+
+    def require_write(self, namespace: str) -> None:
+        if not self.can_write(namespace):
+            raise self._denial("write to", namespace)
+
+    def _hold_to(self, grants: Mapping[str, Grant | FileGrant]) -> None:
+        own = grants.get(self._who.caller) or grants.get(ANYONE)
+        if own and own.default_namespace:
+            self.default_namespace = own.default_namespace
+        if own and restricts(own):
+            self._tables.append(own.grants)
+        elif not own and any(map(restricts, grants.values())):
+            # Or a restricted agent would need only another name.
+            self._tables.append({"*": "none"})
+
+    def _keep_outside(self, grants: Mapping[str, Grant]) -> None:
+        who = self._who
+        table: dict[str, Level] = {}
+        if who.peer is not None:
+            # What a correspondent said in private stays out of the groups that they are in.
+            self._own = self.default_namespace = f"{'peer' if who.chat_type == 'direct' else who.chat_type}/{who.peer}"
+        names = [CHAT + who.chat_type]
+        if who.peer is not None and who.chat_type == "direct":
+            names.append(PEER + who.peer)
+        for grant in filter(None, map(grants.get, names)):
+            table |= grant.grants
+            if who.peer is None and grant.default_namespace:
+                self.default_namespace = grant.default_namespace
+        self._tables.append(table)
+
+    def _denial(self, verb: str, namespace: str) -> Denied:
+        who = self._who
+        subject = f"this {who.chat_type} chat" if self.outsider else f"the caller {who.caller!r}"
+        return Denied(f"{subject} may not {verb} the namespace {namespace!r}")

@@ -1,0 +1,146 @@
+"""Everything that is committed, in RAM.
+
+One writer at a time applies changes. Readers take no lock: each step here leaves the tables usable, and a reader
+that finds an id whose value has just gone passes over it.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from datetime import date
+
+import msgspec
+
+from compartmentd.memory import values
+from compartmentd.memory.lookup_keys import Key, KeyTable
+from compartmentd.memory.values import Grant, Memory, Value
+from compartmentd.memory.view import View
+from compartmentd.recall.entries import Entry
+from compartmentd.recall.features import Featurizer
+from compartmentd.recall.index import Index
+from compartmentd.vault.records import Kind, Record
+
+
+class _Held(msgspec.Struct, gc=False):
+    kind: int
+    stored: bytes  # kept encoded: it is a third of the size, and decoding one takes a microsecond
+    row: int | None = None  # in the recall index, which holds only current memories
+    mounted: bool = False  # a pack's fact, which is no record of the vault
+
+
+_TOMBSTONE = _Held(Kind.TOMBSTONE, b"")
+
+
+class Catalog(View):
+    def __init__(self, featurizer: Featurizer) -> None:
+        self.featurizer = featurizer
+        self.index = Index(featurizer, self._text_at)
+        self.namespaces: frozenset[str] = frozenset()
+        self.grants: dict[str, Grant] = {}
+        self.expiries: dict[str, float] = {}
+        self._held: dict[str, _Held] = {}
+        self._row_ids: list[str] = []
+        self._keys = KeyTable()
+
+    def value(self, record_id: str) -> Value | None:
+        held = self._held.get(record_id)
+        return values.decode(record_id, held.kind, held.stored) if held else None
+
+    def knows(self, record_id: str) -> bool:
+        return record_id in self._held
+
+    def ids(self, key: Key) -> list[str]:
+        return self._keys.ids(key)
+
+    def stored(self, record_id: str) -> bytes | None:
+        held = self._held.get(record_id)
+        return held.stored or None if held else None
+
+    def ids_starting(self, prefix: str) -> list[str]:
+        return [record_id for record_id in list(self._held) if record_id.startswith(prefix)]
+
+    def vault_values(self) -> Iterator[Value]:
+        """Every value that the vault holds, in the order first written."""
+        for record_id, held in self._held.copy().items():
+            if not held.mounted and (value := self.value(record_id)):
+                yield value
+
+    def memory_at(self, row: int) -> Memory | None:
+        memory = self.get(Memory, self._row_ids[row])
+        return memory if memory and memory.superseded_by is None else None
+
+    def memories_at(self, rows: Iterable[int]) -> list[Memory]:
+        return [memory for row in rows if (memory := self.memory_at(row))]
+
+    def apply(self, records: Iterable[Record], *, mounted: bool = False) -> None:
+        """Take in records of distinct ids. A current memory that is new here has its features as `derived`."""
+        entries: list[Entry] = []
+        added: list[_Held] = []
+        namespaces = set()
+        for record in records:
+            value = values.decode(record.id, record.kind, record.value)
+            held = _TOMBSTONE if record.kind == Kind.TOMBSTONE else _Held(record.kind, record.value, None, mounted)
+            current = value if isinstance(value, Memory) and value.superseded_by is None else None
+            if before := self._held.get(record.id):
+                held.row = self._withdraw(record.id, before, current)
+            if current and held.row is None:
+                entries.append(_entry(current, record.derived or b""))
+                added.append(held)
+                self._row_ids.append(record.id)
+                namespaces.add(current.namespace)
+            self._held[record.id] = held
+            if value and not mounted:
+                self._register(value)
+        if entries:
+            if not namespaces <= self.namespaces:
+                self.namespaces |= namespaces
+            for held, row in zip(added, self.index.add(entries), strict=True):
+                held.row = row
+
+    def unmount(self, record_ids: Iterable[str]) -> None:
+        for record_id in record_ids:
+            if (held := self._held.get(record_id)) and held.mounted:
+                self._withdraw(record_id, held, None)
+                del self._held[record_id]
+
+    def _register(self, value: Value) -> None:
+        self._keys.add(value)
+        if isinstance(value, Memory):
+            if value.expires_at is not None:
+                self.expiries[value.id] = value.expires_at
+        elif isinstance(value, Grant):
+            self.grants = self.grants | {value.caller: value}
+
+    def _withdraw(self, record_id: str, before: _Held, successor: Memory | None) -> int | None:
+        """Take out a record's last version. Returns its row if the successor keeps it."""
+        old = values.decode(record_id, before.kind, before.stored)
+        if old:
+            self._keys.discard(old)
+            self.expiries.pop(record_id, None)
+        if before.row is None:
+            return None
+        if successor and isinstance(old, Memory) and (old.text, old.namespace) == (successor.text, successor.namespace):
+            self.index.update(before.row, _entry(successor, b""))
+            return before.row
+        self.index.remove(before.row)
+        return None
+
+    def _text_at(self, row: int) -> str:
+        memory = self.memory_at(row)
+        return memory.text if memory else ""
+
+
+def _entry(memory: Memory, features: bytes) -> Entry:
+    return Entry(
+        features=features,
+        namespace=memory.namespace,
+        tags=memory.tags,
+        created=memory.affirmed or memory.created,
+        discovered=date.fromisoformat(memory.discovered).toordinal(),
+        expires_at=math.inf if memory.expires_at is None else memory.expires_at,
+        importance=memory.importance,
+        reference=memory.seeded,
+        opinion=memory.kind == "opinion",
+        quarantined=memory.quarantined,
+    )

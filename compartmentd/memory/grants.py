@@ -1,0 +1,70 @@
+"""The owner's changes to who may see what."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from hashlib import sha256
+
+from msgspec.structs import replace
+
+from compartmentd.memory.access import CHAT, PEER, restricts
+from compartmentd.memory.call import Call, Reply
+from compartmentd.memory.draft import Draft
+from compartmentd.memory.values import Grant
+from compartmentd.rpc.client import CHAT_TYPES
+from compartmentd.rpc.errors import InvalidInput, NotFound
+from compartmentd.settings import Level
+
+
+def grants(call: Call) -> Reply:
+    sealed = {name: grant for name, grant in sorted(call.catalog.grants.items()) if grant.grants}
+    agents = [grant for name, grant in sealed.items() if not name.startswith((CHAT, PEER))]
+    return {
+        "callers": {name: {"default_namespace": g.default_namespace, "grants": g.grants} for name, g in sealed.items()},
+        "unregistered_denied": "*" not in sealed and any(map(restricts, agents)),
+        "restricted_by_file": sorted(name for name, grant in call.config.callers.items() if restricts(grant)),
+    }
+
+
+def grant(call: Call, *, caller: str, namespace: str, level: Level, default: bool) -> Reply:
+    if "*" in namespace[:-1]:
+        raise InvalidInput("namespace: `*` may only end a prefix, as in `hr/*`")
+    if caller.startswith(CHAT) and caller.removeprefix(CHAT) not in CHAT_TYPES:
+        raise InvalidInput(f"caller: after `{CHAT}` comes one of {', '.join(CHAT_TYPES)}")
+    if default and (level != "rw" or namespace.endswith("*")):
+        raise InvalidInput("default: a default namespace must be one namespace, with `rw`")
+
+    def change(held: Grant) -> Grant:
+        changed = replace(held, grants=held.grants | {namespace: level})
+        return replace(changed, default_namespace=namespace) if default else changed
+
+    return _rewrite(call, "grant", caller, change)
+
+
+def revoke(call: Call, *, caller: str, namespace: str | None) -> Reply:
+    def change(held: Grant) -> Grant:
+        if not call.resent and (not held.grants or (namespace and namespace not in held.grants)):
+            raise NotFound(f"{caller!r} has no such grant")
+        if namespace is None:
+            return replace(held, grants={}, default_namespace=None)
+        # Taking away a caller's last grant must not hand it everything.
+        left = {name: level for name, level in held.grants.items() if name != namespace} or {"*": "none"}
+        default = None if held.default_namespace == namespace else held.default_namespace
+        return replace(held, grants=left, default_namespace=default)
+
+    return _rewrite(call, "revoke", caller, change)
+
+
+def _rewrite(call: Call, action: str, caller: str, change: Callable[[Grant], Grant]) -> Reply:
+    # The id comes from the name, so that two copies of a vault change the same record.
+    record_id = sha256(f"grant\0{caller}".encode()).hexdigest()[:32]
+
+    def plan(draft: Draft) -> None:
+        blank = Grant(id=record_id, created=call.now, author=call.who.caller, caller=caller)
+        draft.put(change(draft.get(Grant, record_id) or blank))
+
+    call.write(action, plan)
+    return grants(call)
+
+
+HANDLERS = {"grants": grants, "grant": grant, "revoke": revoke}

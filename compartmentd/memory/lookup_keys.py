@@ -1,0 +1,107 @@
+"""The exact keys by which values are found, and a table of them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from compartmentd.memory.values import Memory, Relation, Secret, Value
+
+Key = tuple[object, ...]
+
+SECRET_SCHEME = "secret://"
+_REFERENCE = re.compile(SECRET_SCHEME + r"([a-z0-9-]+?-[0-9a-f]{12})")  # of a captured secret
+
+
+def fold(name: str) -> str:
+    """One spelling for every letter case, spacing and Unicode form of a name."""
+    return " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).split())
+
+
+def same_text(memory: Memory) -> Key:
+    return "text", memory.namespace, unicodedata.normalize("NFC", memory.text.strip())
+
+
+def same_triple(relation: Relation) -> Key:
+    return "triple", relation.namespace, fold(relation.subject), fold(relation.predicate), fold(relation.object)
+
+
+def of_entity(name: str) -> Key:
+    return "entity", fold(name)
+
+
+def of_source(memory_id: str) -> Key:
+    return "source", memory_id
+
+
+def of_origin(origin: str) -> Key:
+    return "origin", origin
+
+
+def of_type(value_type: type[Value]) -> Key:
+    """Every value of a type other than Memory, which the recall index lists."""
+    return "type", value_type
+
+
+def secret_named(name: str) -> Key:
+    return "secret", name
+
+
+def referring_to(secret_name: str) -> Key:
+    return "refers", secret_name
+
+
+def references(value: Value) -> list[str]:
+    """The names of the captured secrets that a value refers to."""
+    if isinstance(value, Memory):
+        text = " ".join((value.text, value.source, *value.tags))
+    elif isinstance(value, Relation):
+        text = f"{value.subject} {value.predicate} {value.object}"
+    else:
+        return []
+    return _REFERENCE.findall(text) if SECRET_SCHEME in text else []
+
+
+def keys_of(value: Value) -> Iterator[Key]:
+    if isinstance(value, Memory):
+        if value.superseded_by is None:
+            yield same_text(value)
+        if value.origin:
+            yield of_origin(value.origin)
+    else:
+        yield of_type(type(value))
+    if isinstance(value, Relation):
+        yield from (same_triple(value), of_entity(value.subject), of_entity(value.object))
+        if value.src_id:
+            yield of_source(value.src_id)
+    elif isinstance(value, Secret):
+        yield secret_named(value.name)
+    yield from map(referring_to, references(value))
+
+
+class KeyTable:
+    """Ids by key, in the order added. It keeps a key's hash, not its text, and a lone id without a container."""
+
+    def __init__(self) -> None:
+        self._ids: dict[int, str | dict[str, None]] = {}
+
+    def add(self, value: Value) -> None:
+        for key in map(hash, keys_of(value)):
+            held = self._ids.setdefault(key, value.id)
+            if isinstance(held, dict):
+                held[value.id] = None
+            elif held != value.id:
+                self._ids[key] = {held: None, value.id: None}
+
+    def discard(self, value: Value) -> None:
+        for key in map(hash, keys_of(value)):
+            held = self._ids.get(key)
+            if isinstance(held, dict):
+                held.pop(value.id, None)
+            if held == value.id or held == {}:
+                del self._ids[key]
+
+    def ids(self, key: Key) -> list[str]:
+        held = self._ids.get(hash(key), {})
+        return [held] if isinstance(held, str) else list(held)

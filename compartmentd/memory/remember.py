@@ -1,0 +1,178 @@
+"""Storing memories. Similarity never discards a write: only the same text in the same namespace is a duplicate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from msgspec.structs import replace
+
+from compartmentd.memory import intake, lookup_keys, replies, times
+from compartmentd.memory.call import Call, Reply, clean_tags
+from compartmentd.memory.claims import require_one_claim
+from compartmentd.memory.draft import Draft
+from compartmentd.memory.intake import Admitted
+from compartmentd.memory.values import Memory
+from compartmentd.rpc.errors import CompartmentError, InvalidInput
+from compartmentd.rpc.operations.tools import MAX_TAGS
+
+MAX_QUOTED = 200
+MAX_NOTICES = 20  # items of a batch whose replies name what they may outdate
+
+
+def store(call: Call, *, raw: bool, **fields: Any) -> Reply:
+    item = _admit(call, 0, fields, raw=raw)
+    (reply,) = _remember(call, [item], "")
+    return replies.framed(call, reply) if "may_outdate" in reply else reply
+
+
+def store_many(call: Call, *, facts: list[dict[str, Any]], **shared: Any) -> Reply:
+    items = []
+    for position, fact in enumerate(facts):
+        with naming(f"facts[{position}]."):
+            fields = fact | {name: value for name, value in shared.items() if fact[name] is None}
+            items.append(_admit(call, position, fields, raw=False))
+    stored = _remember(call, items, "facts[{}].")
+    reply = {"stored": stored, "count": len(stored)}
+    return replies.framed(call, reply) if any("may_outdate" in each for each in stored) else reply
+
+
+@contextmanager
+def naming(prefix: str) -> Iterator[None]:
+    """Say which item of a batch a refusal is about."""
+    try:
+        yield
+    except CompartmentError as refusal:
+        refusal.message = prefix + refusal.message
+        raise
+
+
+def new_memory(call: Call, record_id: str, fields: dict[str, Any]) -> Memory:
+    """A memory from checked arguments, with its days read in the caller's time zone."""
+    discovered, expires = fields["discovered"], fields["expires"]
+    last_day = None if expires is None else times.last_day("expires", expires, call.today, call.zone)
+    return Memory(
+        id=record_id,
+        created=call.now,
+        author=call.who.caller,
+        text=fields["text"],
+        source=fields["source"],
+        discovered=(call.today if discovered is None else times.day("discovered", discovered, call.zone)).isoformat(),
+        namespace=fields["namespace"],
+        tags=clean_tags(fields["tags"]),
+        importance=fields["importance"],
+        kind=fields["kind"],
+        expires=last_day.isoformat() if last_day else None,
+        expires_at=times.end_of(last_day, call.zone) if last_day else None,
+        quarantined=fields["quarantined"],
+        supersedes=tuple(fields["supersedes"]),
+    )
+
+
+def duplicate_of(draft: Draft, memory: Memory, now: float) -> Memory | None:
+    same = draft.find(Memory, lookup_keys.same_text(memory))
+    return next((each for each in same if not each.expired(now) and each.id not in memory.supersedes), None)
+
+
+def unite(kept: Memory, again: Memory) -> Memory:
+    """A memory that was stored twice. Nothing that either said is weakened."""
+    longer = max(kept, again, key=lambda memory: float("inf") if memory.expires_at is None else memory.expires_at)
+    tags = clean_tags(kept.tags + again.tags)
+    if len(tags) > MAX_TAGS:
+        raise InvalidInput(f"tags: with those that this memory has, there would be more than {MAX_TAGS}")
+    return replace(
+        kept,
+        tags=tags,
+        importance=max(kept.importance, again.importance),
+        expires=longer.expires,
+        expires_at=longer.expires_at,
+        quarantined=kept.quarantined or again.quarantined,
+        supersedes=tuple(dict.fromkeys(kept.supersedes + again.supersedes)),
+    )
+
+
+def supersede(draft: Draft, old: Memory, successor_id: str, now: float) -> None:
+    draft.update(replace(old, superseded_by=successor_id, superseded_at=now))
+
+
+def _admit(call: Call, position: int, fields: dict[str, Any], *, raw: bool) -> Admitted[Memory]:
+    memory = new_memory(call, call.new_id(position), fields | {"namespace": call.target_namespace(fields["namespace"])})
+    if memory.expired(call.now):
+        raise InvalidInput("expires: that day has passed")
+    item = intake.admit(memory, call.store.vault.head.salt)
+    if not raw:
+        require_one_claim(item.value.text, call.settings.max_memory_chars)
+    return item
+
+
+def _remember(call: Call, items: list[Admitted[Memory]], where: str) -> list[Reply]:
+    intake.embed(items, call.catalog.featurizer)
+    rivals = [_rivals(call, item) for item in items]
+
+    def plan(draft: Draft) -> list[Reply]:
+        stored = []
+        for position, item in enumerate(items):
+            with naming(where.format(position)):
+                stored.append(_place(call, draft, item))
+        return stored
+
+    stored = call.write("store", plan)
+    notices = 0
+    for reply, candidates in zip(stored, rivals, strict=True):
+        outdated = [each for each in call.catalog.memories_at(candidates) if each.id != reply["id"]]
+        if outdated and (notices := notices + 1) <= MAX_NOTICES:
+            reply["may_outdate"] = [{"id": each.id, "text": each.text[:MAX_QUOTED]} for each in outdated]
+    return stored
+
+
+def _rivals(call: Call, item: Admitted[Memory]) -> list[int]:
+    """Among what the caller could supersede. Quarantined text is never shown unasked."""
+    namespaces = {item.value.namespace, *filter(call.access.can_write, call.spanned(None, seeded=False))}
+    return call.catalog.index.rivals(item.value.text, item.features, call.filter(list(namespaces), quarantined=False))
+
+
+def _place(call: Call, draft: Draft, item: Admitted[Memory]) -> Reply:
+    reply: Reply = {"id": item.value.id, "duplicate": False}
+    if not draft.knows(item.value.id):  # else this request was sent again, and is already applied
+        replaced = [call.resolve(Memory, named, "supersedes", draft) for named in item.value.supersedes]
+        memory = replace(item.value, supersedes=tuple(dict.fromkeys(old.id for old in replaced)))
+        if kept := duplicate_of(draft, memory, call.now):
+            reply = {"id": kept.id, "duplicate": True}
+            united = unite(kept, memory)
+            if "opinion" in (kept.kind, memory.kind):  # stating it again makes it the newest
+                united = replace(united, kind="opinion", affirmed=call.now)
+            draft.keep_secrets(item, united)
+            if united != kept:
+                draft.update(united)
+        else:
+            draft.add(replace(item, value=memory))
+        for old in replaced:
+            _replace(call, draft, old, reply["id"])
+        if replaced:
+            reply["superseded"] = list(memory.supersedes)
+    return reply | secrets_notice(item)
+
+
+def _replace(call: Call, draft: Draft, old: Memory, successor_id: str) -> None:
+    call.access.require_write(old.namespace)
+    if old.superseded_by is None:
+        supersede(draft, old, successor_id, call.now)
+        return
+    latest, passed = old, {old.id}
+    while latest.superseded_by not in passed and (later := draft.get(Memory, latest.superseded_by or "")):
+        latest = later
+        passed.add(later.id)
+    # Going on would leave two current versions, each unaware of the other.
+    if latest.superseded_by is None and latest.id != successor_id and call.sees(latest):
+        raise InvalidInput(f"supersedes: {old.id} is already superseded", f"its current version is {latest.id}")
+
+
+def secrets_notice(item: Admitted[Any]) -> Reply:
+    if not item.secrets:
+        return {}
+    references = [lookup_keys.SECRET_SCHEME + name for name in item.secrets]
+    return {"secrets": references[:20], "notice": "credentials were moved to the secret store; references remain"}
+
+
+HANDLERS = {"store": store, "store_many": store_many}

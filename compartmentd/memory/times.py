@@ -1,0 +1,121 @@
+"""Days, instants and durations as people and models write them. An ambiguous one is refused, never guessed."""
+
+from __future__ import annotations
+
+import calendar
+import math
+import re
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from functools import lru_cache
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from compartmentd.rpc.errors import InvalidInput
+
+Moment = str | int | float
+
+FIRST_YEAR, LAST_YEAR = 1000, 9000
+_NUMBER = re.compile(r"-?\d{1,20}(\.\d+)?")
+_DURATION = re.compile(r"(\d{1,5}) ?(d|w|m|y|days?|weeks?|months?|years?|)", re.IGNORECASE)
+_MONTH_OR_YEAR = re.compile(r"(\d{4})(?:-(0[1-9]|1[0-2]))?")
+_CLOCK = re.compile(r"(.{6,40}?)(?:T|,? )(\d{1,2}:\d\d.*)", re.IGNORECASE)
+_DAY_FORMATS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
+_CLOCK_FORMATS = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
+
+
+@lru_cache(maxsize=64)
+def zone_of(name: str, utc_offset: int) -> tzinfo:
+    """A client's time zone, from its `TZ` or `/etc/localtime`; failing that, its present offset."""
+    try:
+        return ZoneInfo(name.lstrip(":").rpartition("zoneinfo/")[2])
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return timezone(timedelta(seconds=utc_offset))
+
+
+def day(field: str, moment: Moment, zone: tzinfo) -> date:
+    parsed = _parse(field, moment, zone)
+    return parsed.date() if isinstance(parsed, datetime) else parsed
+
+
+def span(field: str, moment: Moment, zone: tzinfo) -> tuple[float, float]:
+    """The first and last instant that a year, a month, a day or an instant covers."""
+    if whole := _MONTH_OR_YEAR.fullmatch(str(moment).strip()):
+        year, month = int(whole[1]), int(whole[2] or 0)
+        first = _in_range(field, date(max(year, 1), month or 1, 1))
+        return start_of(first, zone), start_of(_add_months(first, 1 if month else 12), zone) - 0.001
+    parsed = _parse(field, moment, zone)
+    if isinstance(parsed, datetime):
+        instant = float(moment) if isinstance(moment, int | float) else parsed.timestamp()
+        return instant, instant
+    return start_of(parsed, zone), end_of(parsed, zone) - 0.001
+
+
+def last_day(field: str, moment: Moment, today: date, zone: tzinfo) -> date:
+    """A day, or a duration from today."""
+    spelled = str(int(moment)) if isinstance(moment, float) and moment.is_integer() else str(moment).strip()
+    duration = _DURATION.fullmatch(spelled)
+    if duration:
+        count, unit = int(duration[1]), duration[2][:1].lower()
+        with suppress(ValueError, OverflowError):
+            if unit in ("m", "y"):
+                return _in_range(field, _add_months(today, count * (12 if unit == "y" else 1)))
+            return _in_range(field, today + timedelta(count * (7 if unit == "w" else 1)))
+    if duration or (_NUMBER.fullmatch(spelled) and not re.fullmatch(r"\d{8}|\d{10}(\.\d+)?", spelled)):
+        raise InvalidInput(f"{field}: give a day (YYYY-MM-DD), a whole number of days, or 14d, 2w, 3m, 1y")
+    return day(field, moment, zone)
+
+
+def start_of(when: date, zone: tzinfo) -> float:
+    return datetime.combine(when, time(), zone).timestamp()
+
+
+def end_of(when: date, zone: tzinfo) -> float:
+    return start_of(when + timedelta(1), zone)
+
+
+def _parse(field: str, moment: Moment, zone: tzinfo) -> date | datetime:
+    spelled = str(moment).strip()
+    with suppress(ValueError, OverflowError, OSError):
+        if isinstance(moment, str) and re.fullmatch(r"\d{8}", spelled):
+            return _in_range(field, date.fromisoformat(spelled))
+        if (not isinstance(moment, str) or _NUMBER.fullmatch(spelled)) and math.isfinite(seconds := float(moment)):
+            if not re.fullmatch(r"\d{4}", spelled):  # a year, and no day
+                return _in_range(field, datetime.fromtimestamp(seconds, zone))
+        elif timed := _CLOCK.fullmatch(spelled):
+            combined = datetime.combine(_parse_day(field, timed[1]), _parse_clock(timed[2]))
+            return combined if combined.tzinfo else combined.replace(tzinfo=zone)
+        else:
+            return _parse_day(field, spelled)
+    raise InvalidInput(f"{field}: not a date; write YYYY-MM-DD, an ISO 8601 time or Unix seconds")
+
+
+def _parse_day(field: str, spelled: str) -> date:
+    with suppress(ValueError):
+        return _in_range(field, date.fromisoformat(spelled))
+    words = " ".join(re.split(r"[\s,./年月日-]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", spelled))).strip()
+    readings = set()
+    for day_format in _DAY_FORMATS:
+        with suppress(ValueError):
+            readings.add(datetime.strptime(words, day_format).date())
+    if len(readings) > 1:
+        raise InvalidInput(f"{field}: {spelled} could be {' or '.join(sorted(map(str, readings)))}; write YYYY-MM-DD")
+    (reading,) = readings
+    return _in_range(field, reading)
+
+
+def _parse_clock(spelled: str) -> time:
+    for clock_format in _CLOCK_FORMATS:
+        with suppress(ValueError):
+            return datetime.strptime(spelled, clock_format).time()
+    return time.fromisoformat(spelled.upper().replace("UTC", "Z").replace(" ", ""))
+
+
+def _add_months(when: date, months: int) -> date:
+    year, month = divmod(when.year * 12 + when.month - 1 + months, 12)
+    return date(year, month + 1, min(when.day, calendar.monthrange(year, month + 1)[1]))
+
+
+def _in_range(field: str, when: date) -> date:
+    if not FIRST_YEAR <= when.year <= LAST_YEAR:
+        raise InvalidInput(f"{field}: the year must be from {FIRST_YEAR} to {LAST_YEAR}")
+    return when

@@ -1,0 +1,108 @@
+"""The settings file beside a vault: `{"settings": {...}}`."""
+
+from __future__ import annotations
+
+import json
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from compartmentd.rpc.errors import BadSettings
+
+MAX_FILE = 64 << 10  # the settings in force cross a lock in one environment variable
+# A file left by PyPI's `compartment` holds these. Similarity never discards a write here, so they mean nothing.
+IGNORED = ("duplicate_threshold", "opinion_update_threshold", "opinion_reaffirm_threshold", "index_precision")
+
+Level = Literal["rw", "ro", "none"]
+ChatType = Literal["direct", "group", "channel"]
+Action = Literal["allow", "deny"]
+
+
+class _Strict(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class ScopeMatch(_Strict, frozen=True, rename="camel"):
+    chat_type: ChatType | None = None
+
+
+class ScopeRule(_Strict, frozen=True):
+    action: Action
+    match: ScopeMatch = ScopeMatch()
+
+
+class Scope(_Strict, frozen=True):
+    """Which kinds of chat may reach private memory. The first rule that matches decides."""
+
+    default: Action = "deny"
+    rules: tuple[ScopeRule, ...] = (ScopeRule("allow", ScopeMatch("direct")),)
+
+    def allows(self, chat_type: str) -> bool:
+        actions = (rule.action for rule in self.rules if rule.match.chat_type in (None, chat_type))
+        return next(actions, self.default) == "allow"
+
+
+class Settings(_Strict, frozen=True):
+    max_memory_chars: Annotated[int, Meta(ge=0, le=100_000)] = 200
+    search_starter_facts: bool = True
+    include_packs_in_search: bool = True
+    unlock_tool_enabled: bool = False
+    auto_lock_minutes: Annotated[float, Meta(ge=0, le=525_600)] = 0
+    expire_memories: bool = True
+    half_life_days: dict[str, Annotated[float, Meta(ge=0, le=36_500)]] = msgspec.field(
+        default_factory=lambda: {"captures/*": 30, "daily": 30}
+    )
+    scope: Scope = Scope()
+
+
+class FileGrant(_Strict, frozen=True):
+    default_namespace: str | None = None
+    grants: dict[str, Level] = {}
+
+
+class Config(_Strict, frozen=True):
+    settings: Settings = msgspec.field(default_factory=Settings)
+    # Grants as PyPI's `compartment` keeps them. The file is not protected, so these can only restrict further.
+    callers: dict[str, FileGrant] = {}
+
+
+def read_document(path: Path) -> dict[str, Any]:
+    """The file as plain data; empty if there is none."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE + 1)
+        if len(content) > MAX_FILE:
+            raise BadSettings(f"{path} is larger than the limit of {MAX_FILE:,} bytes")
+        document = json.loads(content) if content.strip() else {}
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise BadSettings(f"{path} cannot be read: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise BadSettings(f"{path} is not valid JSON: {error}") from None
+    if not isinstance(document, dict) or not isinstance(document.get("settings", {}), dict):
+        raise BadSettings(f'{path} must have the form {{"settings": {{...}}}}')
+    return document
+
+
+def parse(document: dict[str, Any], path: Path) -> Config:
+    settings = {name: value for name, value in document.get("settings", {}).items() if name not in IGNORED}
+    for name in settings:
+        require_known(name, f"{path}: ")
+    try:
+        return msgspec.convert(document | {"settings": settings}, Config)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise BadSettings(f"{path}: {str(error).replace('$.', '')}") from None
+
+
+def load(path: Path) -> Config:
+    return parse(read_document(path), path)
+
+
+def require_known(name: str, prefix: str = "") -> None:
+    if name not in Settings.__struct_fields__:
+        (nearest,) = get_close_matches(name.lower(), Settings.__struct_fields__, 1, 0)
+        raise BadSettings(f"{prefix}there is no setting {name[:60]!r}; did you mean {nearest!r}?")
