@@ -20,7 +20,7 @@ class Entry:
     def options(self) -> argparse.Namespace:
         """The flags of `serve` that say which memory it reaches."""
         parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-        for flag in ("--vault", "--chat-type", "--peer"):
+        for flag in ("--vault", "--chat-type", "--peer", "--keyfile"):
             parser.add_argument(flag, nargs="?")
         parser.add_argument("--assert-offline", action="count", default=0)
         return parser.parse_known_args(self.command[1:])[0]
@@ -51,7 +51,13 @@ def is_switched_off(client: McpClient, editor: Editor) -> bool:
 
 
 def wanted_entry(
-    client: McpClient, vault: str, old: Entry | None, *, chat_type: str | None, assert_offline: bool
+    client: McpClient,
+    vault: str,
+    old: Entry | None,
+    *,
+    chat_type: str | None,
+    keyfile: str | None,
+    assert_offline: bool,
 ) -> Entry:
     """The entry for this vault. It keeps the limits that the owner put on the old one."""
     old = old or Entry([], {})
@@ -60,7 +66,9 @@ def wanted_entry(
     command = [launch.executable(), "serve", "--caller", client.name, *launch.vault_arguments(vault)]
     command += ["--chat-type", chat_type] if chat_type else []
     command += ["--peer", kept.peer] if kept.peer else []
-    command += ["--assert-offline"] if assert_offline or kept.assert_offline else []
+    command += launch.daemon_flags(
+        keyfile=keyfile or kept.keyfile, assert_offline=assert_offline or kept.assert_offline
+    )
     env = {name: value for name, value in old.env.items() if name not in (launch.SESSION_VARIABLE, "COMPARTMENT_VAULT")}
     return Entry(command, env | launch.session_environment())
 

@@ -1,6 +1,7 @@
 """How another program starts ours, with none of this shell's PATH or environment."""
 
 import os
+from functools import cache
 from importlib import metadata
 
 from compartmentd.rpc import locate
@@ -9,6 +10,7 @@ from compartmentd.rpc.errors import NotFound
 SESSION_VARIABLE = "COMPARTMENT_SESSION_DIR"
 
 
+@cache
 def executable(name: str = "compartment") -> str:
     """The absolute path of one of this installation's commands. PATH may lead to another package's."""
     for file in metadata.files("compartmentd") or ():
@@ -19,6 +21,12 @@ def executable(name: str = "compartment") -> str:
 
 def vault_arguments(vault: str) -> list[str]:
     return [] if vault == locate.default_vault() else ["--vault", vault]
+
+
+def daemon_flags(*, keyfile: str | None, assert_offline: bool) -> list[str]:
+    """The global flags that whoever starts the daemon must pass on."""
+    flags = ["--keyfile", os.path.abspath(os.path.expanduser(keyfile))] if keyfile else []
+    return flags + (["--assert-offline"] if assert_offline else [])
 
 
 def session_environment() -> dict[str, str]:

@@ -5,9 +5,10 @@ import plistlib
 import re
 from importlib import resources
 from pathlib import Path
+from xml.sax.saxutils import escape
 
+from compartmentd import settings
 from compartmentd.integrations import launch
-from compartmentd.integrations.editors import ConfigFile
 from compartmentd.rpc import locate
 from compartmentd.rpc.service import service_name
 
@@ -15,8 +16,8 @@ _CONFINEMENT = re.compile(r"^# Confinement.*?\n\n", re.MULTILINE | re.DOTALL)
 _EXEC_START = re.compile(r"^ExecStart=.*", re.MULTILINE)
 
 
-def systemd_unit(vault: str, *, assert_offline: bool) -> bytes:
-    program, *arguments = _command(vault, assert_offline)
+def systemd_unit(vault: str, flags: list[str]) -> bytes:
+    program, *arguments = _command(vault, flags)
     # systemd expands $NAME in the arguments, but not in the program's path.
     words = [program, *(argument.replace("$", "$$") for argument in arguments)]
     lines = ["ExecStart=" + " ".join(map(_quoted, words))]
@@ -26,16 +27,26 @@ def systemd_unit(vault: str, *, assert_offline: bool) -> bytes:
     return (_CONFINEMENT.sub("", unit) if _runs_a_passphrase_program(vault) else unit).encode()
 
 
-def launchd_agent(vault: str, *, assert_offline: bool) -> bytes:
+def launchd_agent(vault: str, flags: list[str]) -> bytes:
     agent = plistlib.loads(_template("launchd/compartmentd.plist"))
-    agent |= {"Label": service_name(vault), "ProgramArguments": _command(vault, assert_offline)}
+    agent |= {"Label": service_name(vault), "ProgramArguments": _command(vault, flags)}
     if environment := launch.session_environment():
         agent["EnvironmentVariables"] = environment
     return plistlib.dumps(agent)
 
 
-def _command(vault: str, assert_offline: bool) -> list[str]:
-    return [launch.executable("compartmentd"), "--vault", vault, *(["--assert-offline"] if assert_offline else [])]
+def systemd_unit_fits(vault: str, unit: bytes) -> bool:
+    text = unit.decode(errors="replace")
+    too_confined = _runs_a_passphrase_program(vault) and _CONFINEMENT.search(text)
+    return _quoted(launch.executable("compartmentd")) in text and not too_confined
+
+
+def launchd_agent_fits(vault: str, agent: bytes) -> bool:
+    return escape(launch.executable("compartmentd")).encode() in agent
+
+
+def _command(vault: str, flags: list[str]) -> list[str]:
+    return [launch.executable("compartmentd"), "--vault", vault, *flags]
 
 
 def _template(name: str) -> bytes:
@@ -48,5 +59,5 @@ def _quoted(word: str) -> str:
 
 
 def _runs_a_passphrase_program(vault: str) -> bool:
-    settings = ConfigFile(Path(locate.settings_path(vault))).editor
-    return bool(settings.get(("settings", "passphrase", "source")) == "exec")
+    reference = settings.read_document(Path(locate.settings_path(vault))).get("settings", {}).get("passphrase")
+    return isinstance(reference, dict) and reference.get("source") == "exec"

@@ -1,0 +1,151 @@
+"""What `doctor` looks at. Nothing here changes a file."""
+
+import os
+import shlex
+import shutil
+import stat
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from compartmentd import __version__, settings
+from compartmentd.integrations import launch, service
+from compartmentd.integrations.clients import CLIENTS, McpClient
+from compartmentd.integrations.connections import standing
+from compartmentd.integrations.entry import Entry
+from compartmentd.integrations.probe import ProbeFailed
+from compartmentd.rpc import locate
+from compartmentd.rpc.client import Client
+from compartmentd.rpc.errors import CompartmentError, NotRunning, NoVault, VaultDamaged, VaultLocked
+
+ANSWER_SECONDS = 10
+
+Verdict = Literal["ok", "note", "fault"]
+# A verdict, what was seen, and how to mend it.
+Sighting = tuple[Verdict, str, str]
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    verdict: Verdict
+    message: str
+    mend: str
+
+
+def examine(vault: str) -> Iterator[Finding]:
+    checks: dict[str, Callable[[str], Iterator[Sighting]]] = {
+        "install": _installation,
+        "vault": _vault,
+        "settings": _settings,
+        "daemon": _daemon,
+        "service": _service,
+        **{client.name: partial(_client, client) for client in CLIENTS},
+    }
+    for name, check in checks.items():
+        try:
+            for sighting in check(vault):
+                yield Finding(name, *sighting)
+        except CompartmentError as error:
+            yield Finding(name, "fault", error.message, error.hint)
+        except OSError as error:
+            yield Finding(name, "fault", f"{error.filename}: {error.strerror}", "check its owner and its mode")
+
+
+def _installation(vault: str) -> Iterator[Sighting]:
+    ours, on_path = launch.executable(), shutil.which("compartment")
+    if on_path and os.path.samefile(on_path, ours):
+        yield "ok", f"version {__version__} at {ours}", ""
+    else:
+        seen = f"`compartment` on PATH is {on_path}, not {ours}" if on_path else "`compartment` is not on PATH"
+        yield "note", seen, f"put {os.path.dirname(ours)} first on PATH"
+
+
+def _vault(vault: str) -> Iterator[Sighting]:
+    locate.require_vault(vault)
+    if stat.S_IMODE(os.stat(vault).st_mode) & 0o077:
+        yield "fault", f"other users can open {vault}", f"run `chmod 600 {shlex.quote(vault)}`"
+    else:
+        yield "ok", vault, ""
+    if not os.access(vault, os.W_OK) or not os.access(os.path.dirname(vault), os.W_OK):
+        yield "fault", "the vault or its folder cannot be written", "check their owner and their mode"
+
+
+def _settings(vault: str) -> Iterator[Sighting]:
+    path = Path(locate.settings_path(vault))
+    settings.load(path)
+    yield "ok", str(path) if path.exists() else "the defaults", ""
+
+
+def _daemon(vault: str) -> Iterator[Sighting]:
+    try:
+        with Client(vault, start=False, timeout=ANSWER_SECONDS) as client:
+            status = client.call("status")
+    except NoVault:
+        return
+    except NotRunning:
+        yield "note", "not running, so the vault is locked", VaultLocked.hint
+        return
+    if status["locked"]:
+        yield "note", status.get("reason") or VaultLocked.message, VaultLocked.hint
+    elif status.get("read_only"):
+        yield "fault", f"the vault is read-only: {status.get('warning')}", status.get("hint") or VaultDamaged.hint
+    else:
+        yield "ok", f"running as pid {status.get('pid', '?')}, and unlocked", ""
+    if status.get("version", __version__) != __version__:
+        yield "note", f"it is still version {status['version']}", "run `compartmentctl stop`, then `compartment unlock`"
+    if status.get("network_guard") == "none":
+        yield "note", "this kernel did not take the daemon's network filter", "`--assert-offline` refuses to run so"
+
+
+def _service(vault: str) -> Iterator[Sighting]:
+    found, install = service.status(vault), f"run `{_command(vault, 'service', 'install')}`"
+    if found.installed and not found.current:
+        yield "fault", f"{found.unit} is out of date", install
+    elif found.manager is None:
+        yield "ok", "no service manager here; the first client starts the daemon", ""
+    elif not found.installed:
+        yield "note", "not installed; the first client starts the daemon", install
+    elif not found.enabled:
+        yield "fault", "installed, but it does not start at login", install
+    else:
+        yield "ok", f"{found.manager} starts the daemon at login", ""
+
+
+def _client(client: McpClient, vault: str) -> Iterator[Sighting]:
+    found, integrate = standing(client, vault), f"run `{_command(vault, 'integrate', client.name)}`"
+    if found.error:
+        raise found.error
+    if found.state == "not connected":
+        yield "note", "found, but not connected", integrate
+    if found.entry is None:
+        return
+    if found.state == "another program":
+        yield "fault", f"it runs {found.entry.command[0]}, which is not this installation", integrate
+    elif found.state == "stale":
+        yield "fault", f"it runs {found.entry.command[0]}, which is no longer there", integrate
+    elif found.state == "another vault":
+        yield "note", f"it uses another vault, {found.entry.vault}", integrate
+    elif found.state == "switched off":
+        yield "note", "the server is switched off", f"switch it on in {client.config_path}"
+    else:
+        yield from _server(client, found.entry, integrate)
+
+
+def _server(client: McpClient, entry: Entry, integrate: str) -> Iterator[Sighting]:
+    chat_type = entry.options.chat_type or entry.env.get("COMPARTMENT_CHAT_TYPE")
+    if client.group_chats and not chat_type:
+        yield "fault", "its group chats can read private memory", integrate
+        return
+    try:
+        tools = entry.probe()
+    except ProbeFailed as error:
+        yield "fault", error.message, integrate
+    else:
+        yield "ok", f"connected, with {len(tools)} tools" + (f", as a {chat_type} chat" if chat_type else ""), ""
+
+
+def _command(vault: str, *words: str) -> str:
+    return shlex.join(["compartment", *words, *launch.vault_arguments(vault)])
