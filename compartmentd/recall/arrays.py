@@ -37,5 +37,11 @@ def spans(starts: Ints, lengths: Ints) -> Ints:
 
 
 def largest(values: Floats, count: int) -> Ints:
-    """Positions of the `count` largest values, in no order."""
-    return np.argpartition(values, -count)[-count:] if 0 < count < len(values) else np.arange(len(values))[:count]
+    """Positions of the `count` largest values, largest first. Of equal values the later comes first."""
+    if len(values) > count > 0:
+        # Any sample's cut is no higher than the true one, and partitioning a sample is much faster.
+        sample = values[:: max(len(values) // (256 * count), 1)]
+        contenders = np.flatnonzero(values >= np.partition(sample, -count)[-count])
+    else:
+        contenders = np.arange(len(values))
+    return contenders[np.argsort(values[contenders], kind="stable")[::-1][:count]]

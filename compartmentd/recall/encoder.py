@@ -1,16 +1,20 @@
 """Turns a text into tokens and tokens into a vector."""
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate, chain
 from pathlib import Path
 
+import numkong
 import numpy as np
 
-from compartmentd.recall.arrays import Int8s
+from compartmentd.recall.arrays import Floats, Int8s
 from compartmentd.recall.network import Network
 
 # XLM-R numbers its special tokens first, and every piece one higher than SentencePiece does.
 START, END, UNKNOWN = 0, 2, 3
+WORD_START = "▁"
 MAX_TOKENS = 510
 
 
@@ -22,6 +26,7 @@ class Encoder:
             vocabulary = pool.submit(SentencePieceProcessor, model_file=str(folder / "sentencepiece.bpe.model"))
             self._network = Network(folder)
             self._pieces = vocabulary.result()
+        self._gap = self._pieces.piece_to_id(WORD_START) + 1
         self.width = self._network.words.width
 
     def tokens(self, text: str) -> list[int]:
@@ -31,3 +36,24 @@ class Encoder:
         vector = self._network.run([START, *tokens, END])
         scaled: Int8s = np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8)
         return scaled
+
+    def pieces(self, text: str) -> list[str]:
+        """The nearest thing to words in a script without spaces."""
+        return [piece.removeprefix(WORD_START) for piece in self._pieces.encode(text, out_type=str)]
+
+    def likelihood(self, tokens: Sequence[int]) -> float:
+        """How often these tokens occur together in the text of every language that the vocabulary was made from."""
+        return math.exp(sum(self._pieces.get_score(token - 1) for token in tokens if token != self._gap))
+
+    def closest(self, words: Sequence[Sequence[int]], texts: Sequence[str]) -> Floats:
+        """For each word and text, the mean cosine of the word's tokens to the nearest ones in the text."""
+        asked, asked_starts = self._rows(words)
+        held, held_starts = self._rows([self.tokens(text) for text in texts])
+        distances = np.asarray(numkong.angulars_packed(held, numkong.dots_pack(asked, dtype="int8")))
+        nearest = 1 - np.minimum.reduceat(distances, held_starts[:-1]).T
+        means: Floats = np.add.reduceat(nearest, asked_starts[:-1]) / np.diff(asked_starts)[:, None]
+        return means
+
+    def _rows(self, groups: Sequence[Sequence[int]]) -> tuple[Int8s, list[int]]:
+        distinct = [set(group) - {self._gap} or {UNKNOWN} for group in groups]
+        return self._network.words.read(list(chain.from_iterable(distinct))), [0, *accumulate(map(len, distinct))]

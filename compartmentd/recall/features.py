@@ -4,10 +4,9 @@ A text is cut into passages, and most are a single one. For each, the blob holds
 (uint16), the vector (int8) and the terms (uint32), little-endian.
 """
 
-import os
 import struct
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,12 +14,11 @@ import numpy as np
 
 from compartmentd.recall.arrays import Int8s, Ints
 from compartmentd.recall.encoder import Encoder
-from compartmentd.recall.network import BUNDLED, read_manifest
+from compartmentd.recall.network import BUNDLED, in_parallel, read_manifest
 from compartmentd.recall.terms import analyse, term_of
 
 ANALYSER = 1
 PASSAGE_CHARS, PASSAGE_STEP = 480, 400
-MAX_THREADS = 8
 
 
 def label_of(model: Path | None) -> str:
@@ -55,12 +53,7 @@ class Featurizer:
 
     def describe_many(self, texts: Sequence[str]) -> list[bytes]:
         cut = [_passages(text) for text in texts]
-        every = [passage for passages in cut for passage in passages]
-        if len(every) > 1:
-            with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as pool:
-                described = pool.map(self._describe_passage, every)
-        else:
-            described = map(self._describe_passage, every)
+        described = iter(in_parallel(self._describe_passage, list(chain.from_iterable(cut))))
         return [b"".join(next(described) for _ in passages) for passages in cut]
 
     def unpack(self, blobs: Iterable[bytes]) -> Passages:

@@ -5,14 +5,30 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from compartmentd.recall.arrays import Ints, largest
+from compartmentd.recall.arrays import Floats, Ints, largest
+from compartmentd.recall.candidates import Candidates, gather
 from compartmentd.recall.entries import Entry, Filter, Hit
-from compartmentd.recall.features import Featurizer
+from compartmentd.recall.features import Featurizer, passage
+from compartmentd.recall.likeness import may_outdate
+from compartmentd.recall.query import Query
+from compartmentd.recall.ranking import confidence, weigh
+from compartmentd.recall.reranker import reranker
+from compartmentd.recall.selection import choose, repeats, total
+from compartmentd.recall.spelling import restore_accents
 from compartmentd.recall.table import Table
-from compartmentd.recall.terms import analyse, term_of
+
+LISTED = 20
+SPELLING_SAMPLE = 12
+# A rival is sought among the latest memories and those that share the most words, so a store's cost stays level.
+RECENT_RIVALS, WORDY_RIVALS, RIVALS_READ = 2000, 200, 12
+# In a briefing, being new is worth this much importance, and half of that after so many days.
+NOVELTY, NOVELTY_DAYS = 0.25, 14
+MOST_SALIENT = 1000
 
 
 class Index:
+    """Safe to share between threads. The models and `text_of` run outside its lock."""
+
     def __init__(self, featurizer: Featurizer, text_of: Callable[[int], str]) -> None:
         self._featurizer = featurizer
         self._text_of = text_of
@@ -20,13 +36,13 @@ class Index:
         self._lock = threading.Lock()
 
     def add(self, entries: Sequence[Entry]) -> range:
-        if not entries:
-            return range(self._table.rows, self._table.rows)
+        """Rows are consecutive and never reused."""
         passages = self._featurizer.unpack(entry.features for entry in entries)
         with self._lock:
             return self._table.add(entries, passages)
 
     def update(self, row: int, entry: Entry) -> None:
+        """Change everything about a row but its features."""
         with self._lock:
             self._table.update(row, entry)
 
@@ -41,28 +57,47 @@ class Index:
     def newest(self, filter: Filter, limit: int) -> list[int]:
         with self._lock:
             slots = self._table.first_slots(filter)
-            order = np.argsort(self._table.created.values[slots], kind="stable")[::-1][:limit]
-            return list(self._table.row.values[slots[order]].tolist())
+            return list(self._table.row.values[slots[largest(self._table.created.values[slots], limit)]].tolist())
 
     def counts(self, filter: Filter) -> dict[str, int]:
+        """Rows per namespace, for those that have any."""
         with self._lock:
             table = self._table
             counts = np.bincount(table.namespace.values[table.first_slots(filter)], minlength=len(table.namespaces) + 1)
             return {name: int(counts[number]) for name, number in table.namespaces.items() if counts[number]}
 
     def salient(self, filter: Filter, limit: int, half_lives: Mapping[str, float] = {}) -> list[int]:
-        return self.newest(filter, limit)
-
-    def rivals(self, text: str, features: bytes, filter: Filter, limit: int = 3) -> list[int]:
-        vector = self._featurizer.unpack([features]).vectors[0]
+        """For a briefing with no query: important and recent rows first, without near-copies."""
         with self._lock:
             table = self._table
             slots = table.first_slots(filter)
-            slots = slots[~table.reference.values[slots]]
-            if not len(slots):
-                return []
-            cosines = table.cosines(vector, slots)
-            return [int(table.row.values[slots[at]]) for at in largest(cosines, limit) if cosines[at] > 0.78]
+            days = np.maximum(filter.now - table.created.values[slots], 0) / 86_400
+            worth = table.importance.values[slots] * table.fading(slots, half_lives, filter.now)
+            worth = worth + NOVELTY * 0.5 ** (days / NOVELTY_DAYS) - 2 * table.reference.values[slots]
+            rows = table.snapshot(slots[largest(worth, min(3 * limit, MOST_SALIENT))], half_lives, filter.now)
+        if not len(rows.row):
+            return []
+        repeated = repeats(self._texts(rows.row, rows.passage), rows.cosines(), np.arange(len(rows.row)))
+        return list(rows.row[repeated == 0][:limit].tolist())
+
+    def rivals(self, text: str, features: bytes, filter: Filter, limit: int = 3) -> list[int]:
+        """The user's rows that a new text may outdate, likeliest first."""
+        new = self._featurizer.unpack([features])
+        with self._lock:
+            table = self._table
+            visible = table.visible(filter) & ~table.reference.values
+            slots = np.flatnonzero(visible)
+            if len(slots) > RECENT_RIVALS:
+                places, holders = table.keywords.find(new.terms[: new.term_counts[0]].tolist())
+                places, holders = places[visible[holders]], holders[visible[holders]]
+                wordy = holders[largest(-np.bincount(places)[places].astype(np.float32), WORDY_RIVALS)]
+                slots = np.union1d(slots[-RECENT_RIVALS:], wordy)
+            cosines = table.cosines(new.vectors[0], slots)
+            nearest = largest(cosines, RIVALS_READ)
+            rows, numbers = table.row.values[slots[nearest]], table.passage.values[slots[nearest]]
+        claim = passage(text, 0)
+        judged = zip(rows.tolist(), self._texts(rows, numbers), cosines[nearest].tolist(), strict=True)
+        return list(dict.fromkeys(row for row, older, cosine in judged if may_outdate(claim, older, cosine)))[:limit]
 
     def search(
         self,
@@ -74,28 +109,42 @@ class Index:
         thorough: bool = False,
         explain: bool = False,
     ) -> list[Hit]:
+        """`top_k` hits, or without it those that are relevant. A blank query lists the newest rows."""
         if not query.strip():
-            return [Hit(row, 0.0) for row in self.newest(filter, top_k or 10)]
-        encoder = self._featurizer.encoder
-        vector = encoder.embed(encoder.tokens(query))
-        words, forms = analyse(query)
-        terms = list({term_of(word) for word in words + forms})
+            return [Hit(row, 0.0) for row in self.newest(filter, LISTED if top_k is None else top_k)]
+        asked, found, texts = self._gather(query, filter, top_k or 0, half_lives)
+        if restored := restore_accents(asked.text, texts[:SPELLING_SAMPLE]):
+            asked, found, texts = self._gather(restored, filter, top_k or 0, half_lives)
+        if found is None:
+            return []
+
+        after_question = np.zeros(len(texts), np.bool_)
+        for at in np.flatnonzero(found.lent_by_previous):
+            row, number = found.previous[at]
+            after_question[at] = not {"?", "？", "؟"}.isdisjoint(passage(self._text_of(row), number))
+        parts = weigh(asked, found, texts, after_question, self._featurizer.encoder)
+        if thorough:
+            parts["rescored"] = reranker().adjustments(asked.text, texts, total(parts))
+        chosen = choose(found.rows, texts, parts, confidence(asked, found), top_k, narrowed=bool(filter.tags))
+        scores = total(parts).clip(0)
+        return [
+            Hit(int(found.rows.row[at]), float(scores[at]), _explained(parts, at) if explain else {})
+            for at in chosen.tolist()
+        ]
+
+    def _gather(
+        self, text: str, filter: Filter, at_least: int, half_lives: Mapping[str, float]
+    ) -> tuple[Query, Candidates | None, list[str]]:
+        query = Query(text, self._featurizer.encoder, filter.now)
         with self._lock:
-            table = self._table
-            visible = table.visible(filter)
-            slots = np.flatnonzero(visible)
-            if not len(slots):
-                return []
-            which, holders = map(np.concatenate, zip(table.words.find(terms), table.tags.find(terms), strict=True))
-            which, holders = which[visible[holders]], holders[visible[holders]]
-            weights = np.log(1 + 1000 / (np.bincount(which, minlength=len(terms)) + 1))
-            keywords = np.bincount(holders, weights[which] / weights.sum(), len(visible))[slots]
-            meaning = table.cosines(vector, slots)
-            scores = 0.75 * meaning + 0.25 * keywords - 0.05 * table.reference.values[slots]
-            hits: dict[int, Hit] = {}
-            for at in sorted(largest(scores, top_k or 8), key=lambda at: -scores[at]):
-                if top_k or filter.tags or scores[at] > max(0.47, scores.max() - 0.08):
-                    row = int(table.row.values[slots[at]])
-                    parts = {"meaning": float(meaning[at]), "keywords": float(keywords[at])} if explain else {}
-                    hits.setdefault(row, Hit(row, float(scores[at]), parts))
-            return list(hits.values())
+            found = gather(self._table, query, filter, at_least, half_lives)
+        return query, found, self._texts(found.rows.row, found.rows.passage) if found else []
+
+    def _texts(self, rows: Ints, numbers: Ints) -> list[str]:
+        return [
+            passage(self._text_of(row), number) for row, number in zip(rows.tolist(), numbers.tolist(), strict=True)
+        ]
+
+
+def _explained(parts: Mapping[str, Floats], at: int) -> dict[str, float]:
+    return {name: round(float(part[at]), 4) + 0.0 for name, part in parts.items()}

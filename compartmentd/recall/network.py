@@ -2,9 +2,11 @@
 
 import os
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 import numpy as np
@@ -13,6 +15,10 @@ from compartmentd.recall.arrays import Floats, Int8s
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
 CACHED_WORDS = 16_384
+MAX_THREADS = 8
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -25,6 +31,14 @@ def read_manifest(folder: Path) -> Manifest:
         return msgspec.json.decode((folder / "model.json").read_bytes(), type=Manifest)
     except (OSError, msgspec.DecodeError) as error:
         raise ValueError(f"{folder} is not a model folder made by `python -m models`: {error}") from error
+
+
+def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Spread model runs over the cores: the runtime releases the interpreter's lock."""
+    if len(items) < 2:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as pool:
+        return list(pool.map(work, items))
 
 
 class WordTable:

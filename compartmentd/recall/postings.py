@@ -20,7 +20,7 @@ class Postings:
         self._runs: list[Keys] = []
         self._terms = Column(np.uint32)
         self._starts = Column(np.uint32)
-        self.lengths = Column(np.uint16)
+        self.lengths = Column(np.int32)
 
     def extend(self, lengths: Ints, terms: Ints) -> None:
         """Give each of the next slots its share of `terms`."""
@@ -46,12 +46,14 @@ class Postings:
     def find(self, terms: Sequence[int]) -> tuple[Ints, Ints]:
         """Every occurrence, as a position in `terms` and a slot."""
         lowest = np.array(terms, np.uint64) << 32
-        bounds = np.stack([lowest, lowest | 0xFFFFFFFF], axis=1)
-        found = [run[start:stop] for run in self._runs for start, stop in run.searchsorted(bounds).tolist()]
-        if not found:
-            return np.zeros(0, np.intp), np.zeros(0, np.intp)
-        keys = np.concatenate(found).astype(np.uint32)
-        which = np.repeat(np.arange(len(found)) % len(terms), [len(part) for part in found])
+        places, found = [np.zeros(0, np.intp)], [np.zeros(0, np.uint64)]
+        for run in self._runs:
+            starts, stops = run.searchsorted(lowest), run.searchsorted(lowest | 0xFFFFFFFF)
+            places.append(np.repeat(np.arange(len(terms)), stops - starts))
+            found += [
+                run[start:stop] for start, stop in zip(starts.tolist(), stops.tolist(), strict=True) if start < stop
+            ]
+        which, keys = np.concatenate(places), np.concatenate(found).astype(np.uint32)
         held = keys & ERASED == 0
         return which[held], (keys[held] >> 1).astype(np.intp)
 

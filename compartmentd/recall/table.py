@@ -1,14 +1,15 @@
 """Everything that the index holds, in columns. Each passage of a row has a slot, and a row's slots are adjacent."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import chain
+from typing import NamedTuple
 
 import numkong
 import numpy as np
 
-from compartmentd.recall.arrays import Bools, Column, Floats, Int8s, Ints
+from compartmentd.recall.arrays import Bools, Column, Floats, Int8s, Ints, spans
 from compartmentd.recall.entries import Entry, Filter
 from compartmentd.recall.features import Passages
 from compartmentd.recall.postings import Postings
@@ -16,6 +17,26 @@ from compartmentd.recall.terms import analyse, tag_terms, term_of
 
 NO_TERMS = np.zeros(0, np.uint32)
 REMOVED = 0  # the namespace number of a removed row
+
+
+class Rows(NamedTuple):
+    """A copy of what ranking needs to know of a few slots, for use outside the index's lock."""
+
+    row: Ints
+    passage: Ints
+    vectors: Int8s
+    namespace: Ints
+    created: Floats
+    discovered: Ints
+    importance: Floats
+    reference: Bools
+    opinion: Bools
+    fading: Floats
+
+    def cosines(self) -> Floats:
+        """Between every two of them."""
+        scales = inverse_norms(self.vectors)
+        return dots(self.vectors, self.vectors) * scales * scales[:, None]
 
 
 class Table:
@@ -28,8 +49,9 @@ class Table:
         self.passage = Column(np.uint16)
         self.vectors = Column(np.int8, width)
         self.inverse_norms = Column(np.float32)
-        self.words = Postings()
-        self.tags = Postings()
+        # A slot's terms are those of its text, in order, and then those of its tags.
+        self.keywords = Postings()
+        self._text_terms = Column(np.uint16)
         self.namespace = Column(np.uint32)
         self.created = Column(np.float64)
         self.discovered = Column(np.int32)
@@ -45,12 +67,19 @@ class Table:
 
     def add(self, entries: Sequence[Entry], passages: Passages) -> range:
         rows = range(self.rows, self.rows + len(entries))
+        if not entries:
+            return rows
         repeats = passages.per_text
         owners = np.repeat(np.arange(len(entries)), repeats)
         terms_of_tags = cache(_terms_of_tags)
         tags = [terms_of_tags(*entries[owner].tags) for owner in owners.tolist()]
-        self.tags.extend(np.fromiter(map(len, tags), np.int64), np.fromiter(chain.from_iterable(tags), np.uint32))
-        self.words.extend(passages.term_counts, passages.terms)
+        lengths = passages.term_counts + np.fromiter(map(len, tags), np.int64)
+        terms = np.zeros(lengths.sum(), np.uint32)
+        from_tags = np.ones(len(terms), np.bool_)
+        from_tags[spans(np.cumsum(lengths) - lengths, passages.term_counts)] = False
+        terms[~from_tags], terms[from_tags] = passages.terms, np.fromiter(chain.from_iterable(tags), np.uint32)
+        self.keywords.extend(lengths, terms)
+        self._text_terms.extend(passages.term_counts)
         self.vectors.extend(passages.vectors)
         self.inverse_norms.extend(inverse_norms(passages.vectors))
         self.row.extend(owners + rows.start)
@@ -64,17 +93,17 @@ class Table:
     def update(self, row: int, entry: Entry) -> None:
         tags = np.array(_terms_of_tags(*entry.tags), np.uint32)
         for slot in self._slots_of(row):
-            self.tags.replace(slot, tags)
+            of_text = self.keywords.terms_of(np.array([slot]))[: self._text_terms.values[slot]]
+            self.keywords.replace(slot, np.concatenate([of_text, tags]))
             self.namespace.values[slot] = self._number(entry.namespace)
             for name, column in self._attributes.items():
                 column.values[slot] = getattr(entry, name)
 
     def remove(self, row: int) -> None:
         for slot in self._slots_of(row):
-            self.words.replace(slot, NO_TERMS)
-            self.tags.replace(slot, NO_TERMS)
+            self.keywords.replace(slot, NO_TERMS)
             self.namespace.values[slot] = REMOVED
-            for column in (self.vectors, self.inverse_norms, *self._attributes.values()):
+            for column in (self.vectors, self.inverse_norms, self._text_terms, *self._attributes.values()):
                 column.values[slot] = 0
 
     def visible(self, filter: Filter) -> Bools:
@@ -95,7 +124,7 @@ class Table:
             visible &= ~self.quarantined.values
         if filter.tags:
             terms = list({term for tag in filter.tags for term in tag_terms(tag)})
-            visible &= np.bincount(self.tags.find(terms)[1], minlength=len(visible)) == len(terms)
+            visible &= np.bincount(self.keywords.find(terms)[1], minlength=len(visible)) == len(terms)
         return visible
 
     def first_slots(self, filter: Filter) -> Ints:
@@ -104,6 +133,8 @@ class Table:
 
     def cosines(self, vector: Int8s, slots: Ints) -> Floats:
         """An exact scan. `slots` is ascending."""
+        if not len(slots):
+            return np.zeros(0, np.float32)
         start, stop = slots[0], slots[-1] + 1
         if len(slots) * 4 < stop - start:
             cosines = dots(vector[None], self.vectors.values[slots])[0] * self.inverse_norms.values[slots]
@@ -114,7 +145,11 @@ class Table:
         scaled: Floats = cosines * inverse_norms(vector[None])
         return scaled
 
-    def fading(self, slots: Ints, half_lives: dict[str, float], now: float) -> Floats:
+    def snapshot(self, slots: Ints, half_lives: Mapping[str, float], now: float) -> Rows:
+        columns = {name: getattr(self, name).values[slots] for name in Rows._fields if name != "fading"}
+        return Rows(**columns, fading=self.fading(slots, half_lives, now))
+
+    def fading(self, slots: Ints, half_lives: Mapping[str, float], now: float) -> Floats:
         """From 1 when new towards 0, in the namespaces that have a half-life."""
         lives = np.full(len(self.namespaces) + 1, math.inf)
         for name, days in half_lives.items():

@@ -10,8 +10,8 @@ from zlib import crc32
 
 import Stemmer
 
-# Scripts written without spaces, and Hangul, whose words carry their particles.
-IDEOGRAPHS = "\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003134f"
+# Signs that mean something alone: Chinese, Japanese, emoji, and Hangul, whose words carry their particles.
+IDEOGRAPHS = "\u2600-\u27bf\U0001f300-\U0001faff\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003134f"
 UNSPACED = "\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3"
 # `\w` leaves out the vowel signs of Indic scripts.
 LETTER = rf"(?:[^\W_{IDEOGRAPHS}{UNSPACED}]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0df3])"
@@ -51,10 +51,15 @@ def analyse(text: str) -> tuple[list[str], list[str]]:
             for word in _split(spaced, forms):
                 if word not in UNINDEXED:
                     folded = fold(word)
-                    words.append(_stemmers.stem(folded))
+                    words.append(stem(folded))
                     if folded != word:
                         forms.append(f"={word}")
     return words, forms
+
+
+def stem(word: str) -> str:
+    """By the stemmer for the word's script. Every language in Latin letters gets the English one."""
+    return str(_stemmers.by_script.get(ord(word[0]) >> 8, _stemmers.english).stemWord(word)) if word else word
 
 
 def term_of(word: str) -> int:
@@ -86,18 +91,16 @@ def _split(run: str, forms: list[str]) -> Iterator[str]:
         else:
             humps = HUMP.findall(part)
             if len(humps) > 1:
-                forms.append(_stemmers.stem(word))
+                forms.append(stem(word))
             yield from map(str.casefold, humps)
 
 
 class _Stemmers(threading.local):
-    def __init__(self) -> None:
-        self._english = Stemmer.Stemmer("english", 0)
-        self._by_script = {script: Stemmer.Stemmer(name, 0) for script, name in STEMMED_SCRIPTS.items()}
+    """A stemmer must stay in one thread. Its cache is off, since it would keep the words of forgotten memories."""
 
-    def stem(self, word: str) -> str:
-        stemmer = self._by_script.get(ord(word[0]) >> 8, self._english) if word else self._english
-        return str(stemmer.stemWord(word))
+    def __init__(self) -> None:
+        self.english = Stemmer.Stemmer("english", 0)
+        self.by_script = {script: Stemmer.Stemmer(name, 0) for script, name in STEMMED_SCRIPTS.items()}
 
 
 _stemmers = _Stemmers()
