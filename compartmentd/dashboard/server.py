@@ -1,0 +1,97 @@
+"""The page's files, and the reading operations that it may pass to the daemon."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+import uvicorn
+from starlette.applications import Starlette
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from compartmentd.dashboard.entrance import Entrance
+from compartmentd.rpc.client import Client
+from compartmentd.rpc.errors import CompartmentError
+
+Connect = Callable[..., Client]
+
+# None of these writes, or returns a secret's value.
+READS = frozenset(
+    ("status", "overview", "browse", "search", "story", "graph", "entities", "relations", "expiring", "audit_log")
+)
+PATIENCE_SECONDS = 20
+HEADERS = {
+    "content-security-policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+        "require-trusted-types-for 'script'; trusted-types 'none'"
+    ),
+    "cache-control": "no-store",
+    "referrer-policy": "no-referrer",
+    "x-content-type-options": "nosniff",
+    "cross-origin-opener-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
+}
+REFUSAL = "Refused. A dashboard's address works once, typed or pasted: run `compartment dash` for a new one.\n"
+
+
+def serve(entrance: Entrance, connect: Connect) -> None:
+    """Until the process is interrupted."""
+    threading.Thread(target=_start_daemon, args=(connect,), daemon=True).start()
+    config = uvicorn.Config(
+        _guarded(entrance, _site(entrance.session, connect)),
+        log_level="error",
+        access_log=False,  # a request's line holds the session and the query
+        server_header=False,
+        proxy_headers=False,
+        lifespan="off",
+        ws="none",
+        timeout_graceful_shutdown=1,
+    )
+    uvicorn.Server(config).run([entrance.listener])
+
+
+def _start_daemon(connect: Connect) -> None:
+    """Once, for a vault that unlocks at start. The page never does, or it would undo `compartment stop`."""
+    with suppress(CompartmentError), connect() as client:  # the page shows the state, whatever it is
+        client.call("status")
+
+
+def _site(session: str, connect: Connect) -> ASGIApp:
+    def read(request: Request) -> Response:
+        operation = request.path_params["operation"]
+        if operation not in READS:
+            return PlainTextResponse("The dashboard only reads.\n", 403)
+        try:
+            with connect(projects=None, start=False, timeout=PATIENCE_SECONDS) as client:
+                reply = {"result": client.request(operation, dict(request.query_params))}
+        except CompartmentError as error:
+            reply = {"error": error.to_wire()}
+        return Response(msgspec.json.encode(reply), media_type="application/json")
+
+    files = StaticFiles(directory=Path(__file__).with_name("static"), html=True, follow_symlink=True)
+    return Starlette(routes=[Route(f"/{session}/api/{{operation}}", read), Mount(f"/{session}", files)])
+
+
+def _guarded(entrance: Entrance, site: ASGIApp) -> ASGIApp:
+    async def application(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        answer: ASGIApp = PlainTextResponse(REFUSAL, 403)
+        if entrance.is_plain(scope["method"], Headers(scope=scope)):
+            if entrance.in_session(scope["path"]):
+                answer = site
+            elif entrance.spend(scope["path"]):
+                answer = RedirectResponse(f"/{entrance.session}/", 303)
+        await answer(scope, receive, send_with_headers)
+
+    return application
