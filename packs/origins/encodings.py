@@ -8,13 +8,33 @@ import urllib.parse
 from packs.origins.lookup import Cells, Lookup, NotInOrigin, entry, pairs
 from packs.table import Row
 
+# People ask for these characters by another name than Unicode's.
+EVERYDAY_NAMES = {
+    "#": "hash",
+    "'": "single quote",
+    '"': "double quote",
+    ".": "period",
+    "/": "slash",
+    "@": "at sign",
+    "\\": "backslash",
+    "^": "caret",
+    "_": "underscore",
+    "`": "backtick",
+    "|": "pipe",
+    "\N{NO-BREAK SPACE}": "non-breaking space",
+    "\N{ZERO WIDTH NO-BREAK SPACE}": "byte order mark",
+    "\N{GREEK SMALL LETTER LAMDA}": "lambda",
+    "\N{PLACE OF INTEREST SIGN}": "Command key symbol",
+}
+
 
 def _character(row: Row) -> str:
     return chr(int(row["code"], 16))
 
 
 def _name(character: str) -> str:
-    return unicodedata.name(character).lower()
+    name = unicodedata.name(character).lower()
+    return f"{name} or {EVERYDAY_NAMES[character]}" if character in EVERYDAY_NAMES else name
 
 
 def _shown(character: str) -> str:
