@@ -80,6 +80,8 @@ class Launchd:
         return _output("launchctl", "print", self._domain) is not None
 
     def enable(self) -> None:
+        # launchd does not make the folder of the log that it opens.
+        os.makedirs(locate.session_dir(), 0o700, exist_ok=True)
         _run("launchctl", "enable", self._target)
 
     def start(self) -> None:

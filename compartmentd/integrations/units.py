@@ -30,6 +30,7 @@ def systemd_unit(vault: str, flags: list[str]) -> bytes:
 def launchd_agent(vault: str, flags: list[str]) -> bytes:
     agent = plistlib.loads(_template("launchd/compartmentd.plist"))
     agent |= {"Label": service_name(vault), "ProgramArguments": _command(vault, flags)}
+    agent["StandardErrorPath"] = locate.log_path(vault)
     if environment := launch.session_environment():
         agent["EnvironmentVariables"] = environment
     return plistlib.dumps(agent)

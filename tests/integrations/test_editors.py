@@ -107,6 +107,8 @@ def test_adding_and_taking_out_gives_back_the_same_bytes(syntax, text, saved_as)
         (YamlEditor, "", "a:\n  b: 1\n"),
         (YamlEditor, "---\n# note\n", "---\n# note\na:\n  b: 1\n"),
         (YamlEditor, "a:  # none\n# next\nc: 2", "a:  # none\n  b: 1\n# next\nc: 2"),
+        (YamlEditor, "c: 2\r", "c: 2\ra:\r  b: 1\r"),
+        (JsonEditor, '{\r\n "a": {\n  "c": 2\r\n }\n}', '{\r\n "a": {\n  "c": 2,\n  "b": 1\r\n }\n}'),
         (YamlEditor, "a: {}\n", "a:\n  b: 1\n"),
         (YamlEditor, "a: {c: 2}\n", 'a: {c: 2, "b": 1}\n'),
         (YamlEditor, "a:\n   b: 0  # why\n", "a:\n   b: 1  # why\n"),

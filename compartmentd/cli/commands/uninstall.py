@@ -12,6 +12,7 @@ from compartmentd.cli.context import Context
 from compartmentd.integrations import service
 from compartmentd.integrations.connections import Change, survey
 from compartmentd.integrations.purge import purge, require_deletable
+from compartmentd.panel import autostart
 from compartmentd.rpc.errors import CompartmentError, ForeignVault, InvalidInput, NoVault
 
 CONFIRMATION = "delete"
@@ -33,6 +34,7 @@ def run(context: Context, args: Namespace) -> int:
     removed, errors = _undo(
         {
             "the login service": lambda: service.uninstall(context.vault),
+            "the panel's login item": autostart.disable,
             "the running daemon": lambda: _stop(context),
         }
     )

@@ -1,5 +1,6 @@
 """What every syntax shares: the operations, and the proof that an edit changed nothing else."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar
@@ -35,8 +36,10 @@ class Editor(ABC):
     def __init__(self, text: str = "", name: str = "the config") -> None:
         self._name = name
         self._bom = BOM if text.startswith(BOM) else ""
-        self._crlf = 0 < text.count("\n") == text.count("\r\n")
-        self._text = text.removeprefix(BOM).replace("\r\n", "\n") if self._crlf else text.removeprefix(BOM)
+        # A file with mixed line endings is edited as it is.
+        endings = set(re.findall(r"\r\n?|\n", text))
+        self._newline = endings.pop() if len(endings) == 1 else "\n"
+        self._text = text.removeprefix(BOM).replace(self._newline, "\n")
         try:
             self.data = self._parse(self._text)
         except Malformed as fault:
@@ -46,7 +49,7 @@ class Editor(ABC):
             raise BrokenConfig(f"{name} is nested too deeply") from None
 
     def render(self) -> str:
-        return self._bom + (self._text.replace("\n", "\r\n") if self._crlf else self._text)
+        return self._bom + self._text.replace("\n", self._newline)
 
     def get(self, path: KeyPath, default: Any = None) -> Any:
         value = self.data

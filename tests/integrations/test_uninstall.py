@@ -1,0 +1,91 @@
+"""`init`'s offer, and `uninstall`, which undoes it."""
+
+import json
+import os
+import pty
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from compartmentd.integrations.clients import client_named
+from compartmentd.integrations.connections import add_server
+from compartmentd.panel import autostart
+from harness import BIN, PASSPHRASE, eventually
+
+
+def at_a_terminal(user, *arguments, typed, env=None):
+    keyboard, terminal = pty.openpty()
+    try:
+        os.write(keyboard, typed.encode())
+        command, environment = [BIN / "compartment", *arguments], user.env | (env or {})
+        return subprocess.run(command, stdin=terminal, stdout=terminal, env=environment, timeout=120).returncode
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+
+
+def states(user):
+    rows = user.json("integrate", "--list")["clients"]
+    return {row["client"]: row["state"] for row in rows if row["state"] != "not found"}
+
+
+def test_uninstall_undoes_what_init_set_up_and_keeps_the_vault(user):
+    for folder in (".claude", ".cursor", ".codex", ".kiro/settings"):
+        (user.path / folder).mkdir(parents=True)
+    assert at_a_terminal(user, "init", typed="\nn\ny\nn\n\n", env={"COMPARTMENT_PASSPHRASE": PASSPHRASE}) == 0
+    assert states(user) == {
+        "claude": "connected",
+        "cursor": "not connected",
+        "codex": "connected",
+        "kiro": "not connected",
+    }
+    assert user.json("service", "status")["installed"]
+    autostart.enable(str(user.vault))
+    add_server(client_named("cursor"), str(user.path / "other.vault"))
+    foreign = {"mcpServers": {"compartment": {"command": "sh", "args": ["serve"]}}}
+    client_named("kiro").config_path.write_text(json.dumps(foreign))
+
+    user.run("uninstall")
+    assert states(user) == {
+        "claude": "not connected",
+        "codex": "not connected",
+        "cursor": "another vault",
+        "kiro": "another program",
+    }
+    assert not user.json("service", "status")["installed"]
+    assert not autostart.enabled()
+    eventually(lambda: not user.daemons())
+    user.unlock()
+
+
+def test_a_vault_is_deleted_only_after_explicit_confirmation(user):
+    user.init().configure(max_memory_chars=0)
+    user.run("uninstall", "--purge", stdin="delete\n", status=2)
+    assert at_a_terminal(user, "uninstall", "--purge", typed="y\n") == 2
+    assert not user.json("status")["locked"]
+
+    assert at_a_terminal(user, "uninstall", "--purge", typed="delete\n") == 0
+    assert not (user.path / ".compartment").exists()
+    assert not list((user.path / "session").iterdir())
+
+
+def test_purge_leaves_another_vault_in_the_same_folder(user):
+    other = user.vault.with_name("memory.vault.work")
+    user.init().init("--vault", other)
+    user.run("uninstall", "--purge", "--yes")
+    assert not user.vault.exists()
+    assert not user.json("status", "--vault", other)["locked"]
+
+
+@pytest.mark.parametrize("header", [b"NUCV", b"My thesis", None])
+def test_purge_deletes_nothing_that_is_not_our_vault(user, header):
+    file = user.path / "precious"
+    if header:
+        file.write_bytes(header)
+    else:
+        with closing(sqlite3.connect(file)) as database:
+            database.execute("CREATE TABLE notes (text)")
+    user.run("uninstall", "--purge", "--yes", "--vault", file, status=9)
+    assert file.exists()
