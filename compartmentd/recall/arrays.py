@@ -1,5 +1,7 @@
 """Arrays that grow at their end in constant time, amortised."""
 
+import math
+import mmap
 from typing import Any
 
 import numpy as np
@@ -23,8 +25,10 @@ class Column:
         added = np.asarray(values, self._room.dtype)
         start, stop = len(self), len(self) + len(added)
         if stop > len(self._room):
-            # Zeroed pages take no memory until they are written.
-            self._room = np.zeros((2 * stop, *self._room.shape[1:]), self._room.dtype)
+            # Mapped pages take no memory until they are written, and go back to the system when outgrown.
+            shape = self._room.shape[1:]
+            pages = mmap.mmap(-1, 2 * stop * math.prod(shape) * self._room.itemsize, mmap.MAP_PRIVATE)
+            self._room = np.frombuffer(pages, self._room.dtype).reshape(-1, *shape)
             self._room[:start] = self.values
         self._room[start:stop] = added
         self.values = self._room[:stop]
@@ -41,7 +45,14 @@ def largest(values: Floats, count: int) -> Ints:
     if len(values) > count > 0:
         # Any sample's cut is no higher than the true one, and partitioning a sample is much faster.
         sample = values[:: max(len(values) // (256 * count), 1)]
-        contenders = np.flatnonzero(values >= np.partition(sample, -count)[-count])
+        contenders = (values >= np.partition(sample, -count)[-count]).nonzero()[0]
     else:
         contenders = np.arange(len(values))
-    return contenders[np.argsort(values[contenders], kind="stable")[::-1][:count]]
+    return contenders[values[contenders].argsort(kind="stable")[::-1][:count]]
+
+
+def first_of_each(values: Ints) -> Ints:
+    """The positions at which a value is first seen."""
+    if len(set(values.tolist())) == len(values):
+        return np.arange(len(values))
+    return np.sort(np.unique(values, return_index=True)[1])

@@ -47,6 +47,8 @@ class Encoder:
 
     def closest(self, words: Sequence[Sequence[int]], texts: Sequence[str]) -> Floats:
         """For each word and text, the mean cosine of the word's tokens to the nearest ones in the text."""
+        if not words:
+            return np.zeros((0, len(texts)))
         asked, asked_starts = self._rows(words)
         held, held_starts = self._rows([self.tokens(text) for text in texts])
         distances = np.asarray(numkong.angulars_packed(held, numkong.dots_pack(asked, dtype="int8")))

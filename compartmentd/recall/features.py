@@ -5,7 +5,7 @@ A text is cut into passages, and most are a single one. For each, the blob holds
 """
 
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -28,6 +28,10 @@ def label_of(model: Path | None) -> str:
 
 def passage(text: str, number: int) -> str:
     return text[number * PASSAGE_STEP : number * PASSAGE_STEP + PASSAGE_CHARS]
+
+
+def passages_of(text_of: Callable[[int], str], rows: Ints, numbers: Ints) -> list[str]:
+    return [passage(text_of(row), number) for row, number in zip(rows.tolist(), numbers.tolist(), strict=True)]
 
 
 class Passages(NamedTuple):

@@ -5,20 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from compartmentd.recall.arrays import Floats, Ints, largest
+from compartmentd.recall.arrays import Ints, largest
 from compartmentd.recall.candidates import Candidates, gather
 from compartmentd.recall.entries import Entry, Filter, Hit
-from compartmentd.recall.features import Featurizer, passage
+from compartmentd.recall.features import Featurizer, passage, passages_of
 from compartmentd.recall.likeness import may_outdate
 from compartmentd.recall.query import Query
-from compartmentd.recall.ranking import confidence, weigh
-from compartmentd.recall.reranker import reranker
-from compartmentd.recall.selection import choose, repeats, total
-from compartmentd.recall.spelling import restore_accents
+from compartmentd.recall.search import Search
+from compartmentd.recall.selection import repeats
 from compartmentd.recall.table import Table
 
 LISTED = 20
-SPELLING_SAMPLE = 12
 # A rival is sought among the latest memories and those that share the most words, so a store's cost stays level.
 RECENT_RIVALS, WORDY_RIVALS, RIVALS_READ = 2000, 200, 12
 # In a briefing, being new is worth this much importance, and half of that after so many days.
@@ -77,7 +74,7 @@ class Index:
             rows = table.snapshot(slots[largest(worth, min(3 * limit, MOST_SALIENT))], half_lives, filter.now)
         if not len(rows.row):
             return []
-        repeated = repeats(self._texts(rows.row, rows.passage), rows.cosines(), np.arange(len(rows.row)))
+        repeated = repeats(passages_of(self._text_of, rows.row, rows.passage), rows.cosines(), np.arange(len(rows.row)))
         return list(rows.row[repeated == 0][:limit].tolist())
 
     def rivals(self, text: str, features: bytes, filter: Filter, limit: int = 3) -> list[int]:
@@ -96,7 +93,7 @@ class Index:
             nearest = largest(cosines, RIVALS_READ)
             rows, numbers = table.row.values[slots[nearest]], table.passage.values[slots[nearest]]
         claim = passage(text, 0)
-        judged = zip(rows.tolist(), self._texts(rows, numbers), cosines[nearest].tolist(), strict=True)
+        judged = zip(rows.tolist(), passages_of(self._text_of, rows, numbers), cosines[nearest].tolist(), strict=True)
         return list(dict.fromkeys(row for row, older, cosine in judged if may_outdate(claim, older, cosine)))[:limit]
 
     def search(
@@ -112,39 +109,12 @@ class Index:
         """`top_k` hits, or without it those that are relevant. A blank query lists the newest rows."""
         if not query.strip():
             return [Hit(row, 0.0) for row in self.newest(filter, LISTED if top_k is None else top_k)]
-        asked, found, texts = self._gather(query, filter, top_k or 0, half_lives)
-        if restored := restore_accents(asked.text, texts[:SPELLING_SAMPLE]):
-            asked, found, texts = self._gather(restored, filter, top_k or 0, half_lives)
-        if found is None:
-            return []
 
-        after_question = np.zeros(len(texts), np.bool_)
-        for at in np.flatnonzero(found.lent_by_previous):
-            row, number = found.previous[at]
-            after_question[at] = not {"?", "？", "؟"}.isdisjoint(passage(self._text_of(row), number))
-        parts = weigh(asked, found, texts, after_question, self._featurizer.encoder)
-        if thorough:
-            parts["rescored"] = reranker().adjustments(asked.text, texts, total(parts))
-        chosen = choose(found.rows, texts, parts, confidence(asked, found), top_k, narrowed=bool(filter.tags))
-        scores = total(parts).clip(0)
-        return [
-            Hit(int(found.rows.row[at]), float(scores[at]), _explained(parts, at) if explain else {})
-            for at in chosen.tolist()
-        ]
+        def candidates(asked: Query, at_least: int) -> Candidates | None:
+            with self._lock:
+                return gather(self._table, asked, filter, at_least, half_lives)
 
-    def _gather(
-        self, text: str, filter: Filter, at_least: int, half_lives: Mapping[str, float]
-    ) -> tuple[Query, Candidates | None, list[str]]:
-        query = Query(text, self._featurizer.encoder, filter.now)
-        with self._lock:
-            found = gather(self._table, query, filter, at_least, half_lives)
-        return query, found, self._texts(found.rows.row, found.rows.passage) if found else []
-
-    def _texts(self, rows: Ints, numbers: Ints) -> list[str]:
-        return [
-            passage(self._text_of(row), number) for row, number in zip(rows.tolist(), numbers.tolist(), strict=True)
-        ]
-
-
-def _explained(parts: Mapping[str, Floats], at: int) -> dict[str, float]:
-    return {name: round(float(part[at]), 4) + 0.0 for name, part in parts.items()}
+        search = Search(
+            self._featurizer.encoder, self._text_of, candidates, top_k, bool(filter.tags), thorough, explain
+        )
+        return search.run(Query(query, self._featurizer.encoder, filter.now))

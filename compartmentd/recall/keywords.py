@@ -45,14 +45,12 @@ class Keywords:
         return np.bincount(self._slots, (self.shares * self._trust)[self._places], len(self._visible))
 
     def held_by(self, slots: Ints) -> Floats:
-        """Terms by slots: 1 where the slot holds the term, and less for a mended one."""
-        distinct, columns = np.unique(slots, return_inverse=True)
-        wanted = np.zeros(len(self._visible), np.bool_)
-        wanted[distinct] = True
-        found = np.flatnonzero(wanted[self._slots])
-        held = np.zeros((len(self._trust), len(distinct)))
-        held[self._places[found], distinct.searchsorted(self._slots[found])] = self._trust[self._places[found]]
-        return held[:, columns]
+        """For each term an array shaped like `slots`: 1 where the slot holds it, and less for a mended one."""
+        columns = np.zeros(len(self._visible), np.uint32)
+        columns[slots.ravel()] = np.arange(1, slots.size + 1)
+        held = np.zeros((len(self._trust), slots.size + 1), np.float32)
+        held[self._places, columns[self._slots]] = 1  # column 0 takes every slot that was not asked for
+        return held[:, columns[slots]] * self._trust.reshape(-1, *[1] * slots.ndim)
 
     def _find(self, terms: list[int]) -> tuple[Ints, Ints]:
         places, slots = self._table.keywords.find(terms)
@@ -64,7 +62,7 @@ class Keywords:
         strange = [
             (word.places[0], word.spelling)
             for word in query.words
-            if not counts[word.places].any()
+            if not counts[word.places[0]]
             and query.expected_shares[word.places[0]] < MISTYPED_SHARE
             and TYPABLE.fullmatch(word.spelling)
         ]

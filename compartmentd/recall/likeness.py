@@ -2,12 +2,13 @@
 
 import re
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 from compartmentd.recall.terms import analyse
 from compartmentd.recall.vocabulary import CHANGE, NEGATION
 
-COPY_COSINE = 0.9
-VALUE = re.compile(r"\w*\d\w*")
+COPY_COSINE, COPY_WORDS = 0.92, 0.6
+VALUE = re.compile(r"\b[A-Za-z]*\d\w*|\d+")
 
 # How near two texts' vectors must be to count as being about the same thing, given what else they share.
 CHANGED_COSINE, SAME_FRAME_COSINE, RESTATED_COSINE = 0.71, 0.76, 0.9
@@ -16,14 +17,26 @@ SAME_FRAME, SOME_FRAME = 0.6, 0.5
 OPINION_COSINE = 0.8
 
 
-def is_copy(one: str, other: str) -> bool:
+class Wording(NamedTuple):
+    words: list[str]
+    forms: set[str]
+    values: set[str]
+    negations: int
+
+    @classmethod
+    def of(cls, text: str) -> "Wording":
+        words, forms = analyse(text)
+        return cls(words, set(forms), set(VALUE.findall(text)), len(NEGATION.findall(text)))
+
+
+def is_copy(one: Wording, other: Wording) -> bool:
     """Whether two texts with near vectors differ only in added or moved words. Another word may be another value."""
-    if set(VALUE.findall(one)) != set(VALUE.findall(other)) or len(NEGATION.findall(one)) != len(
-        NEGATION.findall(other)
-    ):
+    if (one.values, one.negations) != (other.values, other.negations):
         return False
-    (words, forms), (other_words, other_forms) = analyse(one), analyse(other)
-    if not (set(forms) <= set(other_forms) or set(other_forms) <= set(forms)):
+    words, other_words = one.words, other.words
+    if len(set(words) & set(other_words)) < COPY_WORDS * max(len(set(words)), len(set(other_words))):
+        return False
+    if not (one.forms <= other.forms or other.forms <= one.forms):
         return False
     edits = SequenceMatcher(None, words, other_words, autojunk=False).get_opcodes()
     if any(edit[0] == "replace" for edit in edits):

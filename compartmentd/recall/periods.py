@@ -8,7 +8,7 @@ from datetime import date
 import numpy as np
 
 from compartmentd.recall.arrays import Floats, Ints
-from compartmentd.recall.terms import fold
+from compartmentd.recall.terms import WORD, fold
 from compartmentd.recall.vocabulary import MONTHS, RECENTLY
 
 Period = tuple[int, int]  # the first and last day's ordinals
@@ -27,6 +27,7 @@ SPELLINGS = [
         rf"(?<![\w.-]){YEAR}",
     )
 ]
+DIGIT = re.compile(r"\d")
 RECENT = re.compile(rf"(?<![a-z])(?:{'|'.join(RECENTLY)})(?![a-z])")
 
 # People tell of an event in the days after it, and less often of a plan in the days before.
@@ -36,7 +37,7 @@ LONG_PERIOD_WEIGHT = 0.3
 
 def period_in(query: str, today: date) -> Period | None:
     text = fold(query)
-    for spelling in SPELLINGS:
+    for spelling in SPELLINGS if DIGIT.search(text) or not MONTHS.keys().isdisjoint(WORD.findall(text)) else ():
         if found := spelling.search(text):
             with suppress(ValueError):  # no such day, as in `2023-45`
                 return _period(found.groupdict(), today)

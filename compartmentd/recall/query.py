@@ -32,7 +32,7 @@ class Query:
     def __init__(self, text: str, encoder: Encoder, now: float) -> None:
         if len(text) > MAX_CHARS:
             text = f"{text[: MAX_CHARS // 2]} {text[-MAX_CHARS // 2 :]}"
-        self.text = text
+        self.text, self.now = text, now
         self.vector = encoder.embed(encoder.tokens(text))
         self.period = period_in(text, date.fromtimestamp(now))
 

@@ -1,12 +1,14 @@
 """The second pass of a search: how well each candidate answers the query, and whether it does at all."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from compartmentd.recall.arrays import Bools, Floats
+from compartmentd.recall.arrays import Floats, Ints
 from compartmentd.recall.candidates import Candidates
 from compartmentd.recall.encoder import Encoder
+from compartmentd.recall.features import PASSAGE_CHARS
 from compartmentd.recall.keywords import SLACK
 from compartmentd.recall.query import Query
 from compartmentd.recall.vocabulary import ANSWER_KINDS, PERSONAL
@@ -14,38 +16,77 @@ from compartmentd.recall.vocabulary import ANSWER_KINDS, PERSONAL
 Parts = dict[str, Floats]
 
 # Scaled so that a perfect match scores about 1.
-MEANING, KEYWORDS, SIMILAR_WORDS, ANSWER_KIND, DATE = 0.8, 0.11, 0.2, 0.048, 0.145
-CONTEXT, REPLY, NEARBY = 0.2, 0.15, 0.09
+MEANING, KEYWORDS, SIMILAR_WORDS, ANSWER_KIND, DATE = 0.76, 0.135, 0.21, 0.046, 0.14
+CONTEXT, REPLY, NEARBY = 0.16, 0.15, 0.08
 # Where the keywords know the query's words, the vector has this much less to add.
-MEANING_YIELDED = 0.2
+MEANING_YIELDED = 0.24
 # The summed rarity of about four rare words. Matching more than that is stronger evidence than a share shows.
 AMPLE_RARITY = 24
+RIVALS = 24
+TYPICAL_SIMILARITY = 0.3
+QUESTION_MARK = re.compile("[?？؟]")
 
 # The best chance match gets better as there are more memories, so the bar for a cosine rises with them.
 BAR_AT_ONE, BAR_PER_LOG, LOWEST_BAR, HIGHEST_BAR = 0.56, 0.02, 0.6, 0.7
+STANDING_OUT, FEW = 0.07, 6
 KEYWORD_CREDIT = 0.15
 ENOUGH_KEYWORDS = 0.6
 # A large pack holds a near miss for almost any query, so its facts must match in words as well as in meaning.
 LARGE_PACK, PACK_KEYWORD_CREDIT, PACK_BAR, PERSONAL_PACK_BAR, ENOUGH_COSINE = 1000, 0.85, 1.12, 1.4, 0.82
 
 
-def weigh(query: Query, found: Candidates, texts: Sequence[str], after_question: Bools, encoder: Encoder) -> Parts:
-    keywords = found.keywords
-    amount = np.minimum(keywords.rarity @ found.held / AMPLE_RARITY, 2)
-    return {
-        "meaning": MEANING * (1 - MEANING_YIELDED * keywords.known) * found.cosines,
-        "keywords": KEYWORDS * (0.72 * keywords.shares @ found.held + 0.28 * amount),
-        "similar_words": SIMILAR_WORDS * _similar_words(query, found, texts, encoder),
-        "answer_kind": ANSWER_KIND * _gives_what_is_asked(query, texts),
-        "date": DATE * found.dated,
-        "context": CONTEXT * found.context + REPLY * found.lent_by_previous * after_question + NEARBY * found.nearby,
-    }
+class Weighing:
+    """Scores come in two steps, since reading a candidate's text costs far more than what the table knows of it."""
+
+    def __init__(self, query: Query, found: Candidates) -> None:
+        self._query, self._found = query, found
+        keywords = found.keywords
+        members = np.zeros((len(query.words), len(query.terms)))
+        for number, word in enumerate(query.words):
+            for place in word.places:
+                members[number, place] += 1 / len(word.places)
+        self._words_held = members @ found.held
+        # A word that all the best candidates hold does not tell them apart.
+        weights = members @ keywords.rarity * (1.05 - self._words_held[:, :RIVALS].sum(axis=1) / RIVALS)
+        self._word_weights = SIMILAR_WORDS * weights / (weights.sum() + SLACK / 2)
+        amount = np.minimum(keywords.rarity @ found.held / AMPLE_RARITY, 2)
+        self._parts = {
+            "meaning": MEANING * (1 - MEANING_YIELDED * keywords.known) * found.cosines,
+            "keywords": KEYWORDS * (0.72 * keywords.shares @ found.held + 0.28 * amount),
+            "date": DATE * found.dated,
+            "context": CONTEXT * found.context + NEARBY * found.nearby,
+        }
+
+    def estimates(self) -> Floats:
+        """Every candidate's score, with a guess at what its text would add."""
+        similar = self._word_weights @ np.maximum(self._words_held, TYPICAL_SIMILARITY)
+        return total(self._parts) + similar + REPLY / 2 * self._found.lent_by_previous
+
+    def parts(self, chosen: Ints, texts: Sequence[str], text_of: Callable[[int], str], encoder: Encoder) -> Parts:
+        parts = {name: part[chosen] for name, part in self._parts.items()}
+        # How nearly each text holds each word of the query, by the model's own word vectors.
+        closest = encoder.closest([word.tokens for word in self._query.words], texts)
+        parts["similar_words"] = self._word_weights @ np.maximum(closest, self._words_held[:, chosen])
+        parts["answer_kind"] = ANSWER_KIND * _gives_what_is_asked(self._query, texts)
+        # A reply leaves out the words of the question that it follows.
+        lent, previous = self._found.lent_by_previous[chosen], self._found.previous_row[chosen]
+        for at in lent.nonzero()[0].tolist():
+            if QUESTION_MARK.search(text_of(int(previous[at]))[-PASSAGE_CHARS:]):
+                parts["context"][at] += REPLY * lent[at]
+        return parts
+
+
+def total(parts: Parts) -> Floats:
+    summed: Floats = np.add.reduce(list(parts.values()))
+    return summed
 
 
 def confidence(query: Query, found: Candidates) -> Floats:
     """How far each candidate is above what a chance match reaches; below zero it is not taken for an answer."""
     cosines, coverage = found.cosines, found.keywords.shares @ found.held
-    bar = np.clip(BAR_AT_ONE + BAR_PER_LOG * np.log1p(found.peers), LOWEST_BAR, HIGHEST_BAR)
+    bar = np.maximum(BAR_AT_ONE + BAR_PER_LOG * np.log1p(found.peers), LOWEST_BAR)
+    # In some languages any two sentences are close. A few memories are enough to tell how close.
+    bar = np.minimum(np.maximum(bar, (found.background + STANDING_OUT) * (found.peers >= FEW)), HIGHEST_BAR)
     ordinary = np.maximum(cosines + KEYWORD_CREDIT * coverage - bar, coverage - ENOUGH_KEYWORDS)
     pack_bar = PERSONAL_PACK_BAR if PERSONAL.search(query.text) else PACK_BAR
     strict = np.maximum(cosines + PACK_KEYWORD_CREDIT * coverage - pack_bar, cosines - ENOUGH_COSINE)
@@ -53,21 +94,6 @@ def confidence(query: Query, found: Candidates) -> Floats:
     if query.literal:
         return np.where(found.held[: query.stem_count].all(axis=0), np.maximum(above, 0), -1)
     return above if query.words or query.text.strip()[:1].isalpha() else np.full(len(above), -1.0)
-
-
-def _similar_words(query: Query, found: Candidates, texts: Sequence[str], encoder: Encoder) -> Floats:
-    """How nearly each text holds each word of the query, by the model's own word vectors."""
-    if not query.words:
-        return np.zeros(len(texts))
-    members = np.zeros((len(query.words), len(query.terms)))
-    for number, word in enumerate(query.words):
-        members[number, word.places] = 1
-    members /= members.sum(axis=1, keepdims=True)
-    matches = np.maximum(encoder.closest([word.tokens for word in query.words], texts), members @ found.held)
-    # A word that every candidate holds does not tell them apart. A few more are imagined that lack it.
-    weights = members @ found.keywords.rarity * (1.05 - matches.sum(axis=1) / max(len(texts), 24))
-    similar: Floats = weights @ matches / (weights.sum() + SLACK / 2)
-    return similar
 
 
 def _gives_what_is_asked(query: Query, texts: Sequence[str]) -> Floats:

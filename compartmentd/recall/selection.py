@@ -1,21 +1,34 @@
 """The last pass of a search: which candidates are returned, and in what order."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
-from compartmentd.recall.arrays import Bools, Floats, Ints
-from compartmentd.recall.likeness import CHANGED_COSINE, COPY_COSINE, is_copy, opinions_conflict
-from compartmentd.recall.ranking import Parts
+from compartmentd.recall.arrays import Bools, Floats, Ints, first_of_each
+from compartmentd.recall.likeness import CHANGED_COSINE, COPY_COSINE, Wording, is_copy, opinions_conflict
+from compartmentd.recall.ranking import Parts, total
 from compartmentd.recall.table import Rows
 
 MOST_HITS, MOST_FACTS, MOST_COPIES = 10, 3, 2
 # Without `top_k`, a hit scores within this of the best, and falls short of the bar by no more than the leeway.
 MARGIN, LEEWAY = 0.11, 0.03
+MISESTIMATE = 0.03
 REFERENCE_PENALTY = 0.2
 IMPORTANCE, AGE = 0.06, 0.1
 MMR_LAMBDA = 0.7
 NUDGE = 0.001
+
+
+def shortlist(rows: Rows, estimates: Floats, confidence: Floats, top_k: int | None, narrowed: bool, size: int) -> Ints:
+    """The candidates whose texts are worth reading: about `size` of them, and one for each row."""
+    order = (-(estimates - REFERENCE_PENALTY * (rows.reference & (confidence < 0)))).argsort(kind="stable")
+    if top_k is None:
+        hopeful = _relevant(rows, estimates, confidence, narrowed, MARGIN + MISESTIMATE)
+        if (hopeful & rows.opinion).any():
+            hopeful |= rows.opinion  # a newer one may be worded otherwise
+        order = order[hopeful[order]]
+    return order[first_of_each(rows.row[order])][:size]
 
 
 def choose(
@@ -26,7 +39,7 @@ def choose(
     `narrowed` says that the caller picked the rows by tag, so that the best of them is wanted however poor.
     """
     cosines = rows.cosines()
-    relevant = _relevant(rows, total(parts), confidence, narrowed)
+    relevant = _relevant(rows, total(parts), confidence, narrowed, MARGIN)
     outranked = rows.reference & (~relevant | (relevant & ~rows.reference).any())
     parts["reference"] = -REFERENCE_PENALTY * outranked
     match = total(parts)
@@ -51,29 +64,27 @@ def choose(
     return order[returned[order]]
 
 
-def total(parts: Parts) -> Floats:
-    summed: Floats = np.add.reduce(list(parts.values()))
-    return summed
-
-
 def repeats(texts: Sequence[str], cosines: Floats, order: Ints) -> Floats:
     """Each text's cosine to a copy of it that comes earlier in `order`, or zero."""
     repeated = np.zeros(len(texts))
-    for later, earlier in order[np.argwhere(np.tril(cosines[np.ix_(order, order)] >= COPY_COSINE, -1))].tolist():
-        if not repeated[later] and is_copy(texts[later], texts[earlier]):
+    if np.count_nonzero(cosines >= COPY_COSINE) <= len(texts):
+        return repeated
+    wording = cache(lambda at: Wording.of(texts[at]))
+    near = cosines[order][:, order] >= COPY_COSINE
+    for later, earlier in order[np.argwhere(near & np.tri(len(order), k=-1, dtype=np.bool_))].tolist():
+        if not repeated[later] and is_copy(wording(later), wording(earlier)):
             repeated[later] = cosines[later, earlier]
     return repeated
 
 
-def _relevant(rows: Rows, scores: Floats, confidence: Floats, narrowed: bool) -> Bools:
+def _relevant(rows: Rows, scores: Floats, confidence: Floats, narrowed: bool, margin: float) -> Bools:
     if narrowed:
-        return scores >= (scores.max() - MARGIN if len(scores) > MOST_HITS else -np.inf)
+        return scores >= (scores.max() - margin if len(scores) > MOST_HITS else -np.inf)
     own, sure = ~rows.reference, confidence >= 0
-    best = scores[sure].max(initial=-np.inf)
-    best_own = scores[sure & own].max(initial=-np.inf)
-    relevant: Bools = sure & (scores >= best - MARGIN)
-    if best_own >= best - REFERENCE_PENALTY - MARGIN and sure.any():
-        relevant |= own & (confidence >= -LEEWAY) & (scores >= best_own - MARGIN)
+    best, best_own = scores[sure].max(initial=-np.inf), scores[sure & own].max(initial=-np.inf)
+    relevant: Bools = sure & (scores >= best - margin)
+    if best_own > best - REFERENCE_PENALTY - margin:
+        relevant |= own & (confidence >= -LEEWAY) & (scores >= best_own - margin)
     return relevant
 
 

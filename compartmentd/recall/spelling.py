@@ -23,7 +23,7 @@ def one_slip_away(spelling: str) -> list[int]:
         head, tail = word[:cut], word[cut:]
         meant |= {head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]}
         meant |= {head + letter + rest for letter in string.ascii_lowercase for rest in (tail, tail[1:])}
-    return sorted({term_of(stem(word)) for word in meant})
+    return sorted(map(term_of, set(map(stem, meant))))
 
 
 def restore_accents(query: str, texts: Iterable[str]) -> str | None:

@@ -25,6 +25,7 @@ class Rows(NamedTuple):
     row: Ints
     passage: Ints
     vectors: Int8s
+    inverse_norms: Floats
     namespace: Ints
     created: Floats
     discovered: Ints
@@ -33,10 +34,12 @@ class Rows(NamedTuple):
     opinion: Bools
     fading: Floats
 
+    def take(self, positions: Ints) -> "Rows":
+        return Rows(*(column[positions] for column in self))
+
     def cosines(self) -> Floats:
         """Between every two of them."""
-        scales = inverse_norms(self.vectors)
-        return dots(self.vectors, self.vectors) * scales * scales[:, None]
+        return dots(self.vectors, self.vectors) * self.inverse_norms * self.inverse_norms[:, None]
 
 
 class Table:
@@ -151,6 +154,8 @@ class Table:
 
     def fading(self, slots: Ints, half_lives: Mapping[str, float], now: float) -> Floats:
         """From 1 when new towards 0, in the namespaces that have a half-life."""
+        if not half_lives:
+            return np.ones(len(slots))
         lives = np.full(len(self.namespaces) + 1, math.inf)
         for name, days in half_lives.items():
             if name in self.namespaces and days > 0:

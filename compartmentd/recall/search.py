@@ -1,0 +1,69 @@
+"""One search from start to end: gather candidates, read the best of them, choose."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from compartmentd.recall.candidates import Candidates
+from compartmentd.recall.encoder import Encoder
+from compartmentd.recall.entries import Hit
+from compartmentd.recall.features import passages_of
+from compartmentd.recall.query import Query
+from compartmentd.recall.ranking import Weighing, confidence, total
+from compartmentd.recall.reranker import reranker
+from compartmentd.recall.selection import MOST_HITS, choose, shortlist
+from compartmentd.recall.spelling import restore_accents
+
+# How many more texts are read than can be returned.
+SPARE, SPARE_IF_THOROUGH, SPARE_IF_REPETITIVE = 4, 20, 100
+SPELLING_SAMPLE = 12
+
+
+@dataclass
+class Search:
+    encoder: Encoder
+    text_of: Callable[[int], str]
+    gather: Callable[[Query, int], Candidates | None]
+    top_k: int | None
+    narrowed: bool
+    thorough: bool
+    explain: bool
+
+    def run(self, query: Query) -> list[Hit]:
+        size = max(self.top_k or 0, MOST_HITS) + (SPARE_IF_THOROUGH if self.thorough else SPARE)
+        found = self.gather(query, size)
+        if found and (restored := self._with_accents(query, found)):
+            query = Query(restored, self.encoder, query.now)
+            found = self.gather(query, size)
+        hits, copies = self._rank(query, found, size)
+        if copies > SPARE:
+            # Near-copies may have crowded every other answer out of so short a list.
+            size += SPARE_IF_REPETITIVE
+            hits, _ = self._rank(query, self.gather(query, size), size)
+        return hits
+
+    def _with_accents(self, query: Query, found: Candidates) -> str | None:
+        best = (-(found.keywords.shares @ found.held)).argsort(kind="stable")[:SPELLING_SAMPLE]
+        return restore_accents(query.text, passages_of(self.text_of, found.rows.row[best], found.rows.passage[best]))
+
+    def _rank(self, query: Query, found: Candidates | None, size: int) -> tuple[list[Hit], int]:
+        """The hits, and how many near-copies were met."""
+        if found is None:
+            return [], 0
+        weighing, sure = Weighing(query, found), confidence(query, found)
+        read = shortlist(found.rows, weighing.estimates(), sure, self.top_k, self.narrowed, size)
+        if not len(read):
+            return [], 0
+        rows = found.rows.take(read)
+        texts = passages_of(self.text_of, rows.row, rows.passage)
+        parts = weighing.parts(read, texts, self.text_of, self.encoder)
+        if self.thorough:
+            parts["rescored"] = reranker().adjustments(query.text, texts, total(parts))
+        chosen = choose(rows, texts, parts, sure[read], self.top_k, self.narrowed).tolist()
+        scores, numbers = np.maximum(total(parts), 0).tolist(), rows.row.tolist()
+        hits = [Hit(numbers[at], scores[at]) for at in chosen]
+        if self.explain:
+            for hit, at in zip(hits, chosen, strict=True):
+                hit.parts = {name: round(float(part[at]), 4) + 0.0 for name, part in parts.items()}
+        return hits, int(np.count_nonzero(parts["repetition"]))
