@@ -13,6 +13,7 @@ from datetime import date
 import msgspec
 
 from compartmentd.memory import values
+from compartmentd.memory.census import Census
 from compartmentd.memory.lookup_keys import Key, KeyTable
 from compartmentd.memory.values import Grant, Memory, Value
 from compartmentd.memory.view import View
@@ -39,6 +40,7 @@ class Catalog(View):
         self.namespaces: frozenset[str] = frozenset()
         self.grants: dict[str, Grant] = {}
         self.expiries: dict[str, float] = {}
+        self.census = Census()
         self._held: dict[str, _Held] = {}
         self._row_ids: list[str] = []
         self._keys = KeyTable()
@@ -73,6 +75,10 @@ class Catalog(View):
     def memories_at(self, rows: Iterable[int]) -> list[Memory]:
         return [memory for row in rows if (memory := self.memory_at(row))]
 
+    def expired(self, now: float) -> list[str]:
+        """The ids of memories that are hidden, but not yet removed."""
+        return [record_id for record_id, instant in self.expiries.copy().items() if instant <= now]
+
     def apply(self, records: Iterable[Record], *, mounted: bool = False) -> None:
         """Take in records of distinct ids. A current memory that is new here has its features as `derived`."""
         entries: list[Entry] = []
@@ -89,6 +95,8 @@ class Catalog(View):
                 added.append(held)
                 self._row_ids.append(record.id)
                 namespaces.add(current.namespace)
+            if current:
+                self.census.place(len(self._row_ids) - 1 if held.row is None else held.row, current)
             self._held[record.id] = held
             if value and not mounted:
                 self._register(value)
@@ -106,6 +114,7 @@ class Catalog(View):
 
     def _register(self, value: Value) -> None:
         self._keys.add(value)
+        self.census.add(value)
         if isinstance(value, Memory):
             if value.expires_at is not None:
                 self.expiries[value.id] = value.expires_at
@@ -117,6 +126,7 @@ class Catalog(View):
         old = values.decode(record_id, before.kind, before.stored)
         if old:
             self._keys.discard(old)
+            self.census.discard(old)
             self.expiries.pop(record_id, None)
         if before.row is None:
             return None

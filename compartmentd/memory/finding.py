@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from compartmentd.memory import replies, times
+from compartmentd.memory import relations, replies, times
 from compartmentd.memory.call import Call, Reply, clean_tags
 from compartmentd.memory.times import Moment
-from compartmentd.memory.values import PACKS, Memory, Relation
+from compartmentd.memory.values import PACKS, Memory
 from compartmentd.rpc.errors import InvalidInput
 
 
@@ -86,7 +86,7 @@ def summary(call: Call) -> Reply:
         "total": total,
         "organic_records": total - seeded,
         "seeded_records": seeded,
-        "relations": sum(map(call.sees, call.catalog.every(Relation))),
+        "relations": relations.count(call),
         "model": call.catalog.featurizer.model_name,
         "audit": {"ok": not vault.damaged, **chain},
     }

@@ -28,7 +28,7 @@ def forget(call: Call, *, record_id: str, shred: bool) -> Reply:
 
 def remove_expired(store: Store, caller: str) -> int:
     now = time.time()
-    due = [record_id for record_id, instant in store.catalog.expiries.copy().items() if instant <= now]
+    due = store.catalog.expired(now)
 
     def plan(draft: Draft) -> int:
         expired = [each for each in batch if (memory := draft.get(Memory, each)) and memory.expired(now)]

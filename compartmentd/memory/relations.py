@@ -111,6 +111,23 @@ def unlink(call: Call, *, relation_id: str) -> Reply:
     return {"id": call.write("unlink", plan), "removed": True}
 
 
+def hidden(call: Call) -> list[str]:
+    """The ids of relations whose source has expired, but is not yet removed."""
+    catalog = call.catalog
+    return [each for source in catalog.expired(call.now) for each in catalog.ids(lookup_keys.of_source(source))]
+
+
+def count(call: Call) -> int:
+    if call.access.unrestricted:  # the dashboard and the panel ask every second, so nothing is decoded
+        return call.catalog.census.relation_count() - len(hidden(call))
+    return sum(map(call.sees, call.catalog.every(Relation)))
+
+
+def present(call: Call, relation: Relation) -> Reply:
+    source = call.catalog.get(Memory, relation.src_id) if relation.src_id else None
+    return show(call, _ended_with(relation, source), source)
+
+
 def show(call: Call, relation: Relation, source: Memory | None) -> Reply:
     fields = ("id", "subject", "predicate", "object", "namespace", "src_id", "valid_from", "valid_to")
     shown: Reply = {field: getattr(relation, field) for field in fields}

@@ -1,0 +1,84 @@
+"""Choosing, from any number of relations, a part that is small enough to read as a picture."""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter
+
+import numpy as np
+
+from compartmentd.memory import lookup_keys, relations
+from compartmentd.memory.call import Call, Reply
+from compartmentd.memory.lookup_keys import fold
+from compartmentd.memory.values import Relation
+from compartmentd.recall import terms
+from compartmentd.recall.arrays import Ints, largest
+
+MOST_NODES, MOST_EDGES, MOST_NEIGHBOURS = 48, 72, 28
+FAIR_SHARE = 5  # of edges for one entity, until the others have had theirs
+CONSIDERED = 1500
+SUGGESTIONS = 8
+
+
+class _Picture:
+    def __init__(self, ends: Ints) -> None:
+        self._ends = ends
+        self.edges: dict[int, None] = {}
+        self.nodes: Counter[int] = Counter()
+
+    def take(self, edges: Ints, *, share: int = MOST_EDGES, nodes: int = MOST_NODES) -> None:
+        """Add, in order, each edge that fits."""
+        for edge, (one, other) in zip(edges.tolist(), self._ends[edges].tolist(), strict=True):
+            if len(self.edges) == MOST_EDGES:
+                return
+            drawn = self.nodes[one], self.nodes[other]
+            if edge not in self.edges and max(drawn) < share and len(self.nodes) + drawn.count(0) <= nodes:
+                self.edges[edge] = None
+                self.nodes.update((one, other))
+
+
+def graph(call: Call, *, entity: str | None) -> Reply:
+    census = call.catalog.census
+    slots, hashes = census.edges(without=relations.hidden(call))
+    names, numbers, degrees = np.unique(hashes.ravel(), return_inverse=True, return_counts=True)
+    ends = numbers.reshape(-1, 2)
+    weights = degrees[ends].prod(axis=1).astype(np.float64)
+
+    def best(edges: Ints) -> Ints:
+        return edges[largest(weights[edges], CONSIDERED)]
+
+    picture, candidates = _Picture(ends), np.arange(len(ends))
+    if entity:
+        own = (hashes == hash(fold(entity))).any(axis=1)
+        picture.take(best(np.flatnonzero(own)), nodes=MOST_NEIGHBOURS + 1)
+        near = np.isin(ends, list(picture.nodes)).any(axis=1) & ~own
+        picture.take(best(np.flatnonzero(near)), share=FAIR_SHARE - 1)
+        candidates = np.flatnonzero(own)
+    else:
+        picture.take(best(candidates), share=FAIR_SHARE)
+    picture.take(best(candidates))
+
+    drawn: list[Reply] = []
+    nodes: dict[int, Reply] = {}
+    for edge in picture.edges:
+        if relation := call.catalog.get(Relation, census.relation_id(slots[edge])):
+            pair = ends[edge].tolist()
+            drawn.append(relations.present(call, relation) | {"ends": pair})
+            for number, name in zip(pair, (relation.subject, relation.object), strict=True):
+                focus = bool(entity and fold(entity) == fold(name))
+                nodes.setdefault(number, {"id": number, "name": name, "degree": int(degrees[number]), "focus": focus})
+    return {"nodes": list(nodes.values()), "edges": drawn, "entities": len(names), "relations": len(ends)}
+
+
+def entities(call: Call, *, text: str | None) -> Reply:
+    """Accents are ignored, so that a name can be found from any keyboard."""
+    catalog, wanted = call.catalog, terms.fold(fold(text or ""))
+    degrees = dict.copy(catalog.census.entities)
+    matching = [name for name in degrees if wanted in terms.fold(name)]
+    found = []
+    for name in heapq.nsmallest(SUGGESTIONS, matching, key=lambda name: (terms.fold(name) != wanted, -degrees[name])):
+        held = (catalog.get(Relation, each) for each in catalog.ids(lookup_keys.of_entity(name)))
+        if relation := next((each for each in held if each and call.sees(each)), None):
+            spelled = relation.subject if fold(relation.subject) == name else relation.object
+            found.append({"name": spelled, "degree": degrees[name]})
+    return {"entities": found}
