@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta
 
 from compartmentd.rpc.errors import BadSettings
+from compartmentd.unlocking.secret_ref import SecretRef, Secrets
 
 MAX_FILE = 64 << 10  # the settings in force cross a lock in one environment variable
 # A file left by PyPI's `compartment` holds these. Similarity never discards a write here, so they mean nothing.
@@ -56,6 +57,13 @@ class Settings(_Strict, frozen=True):
         default_factory=lambda: {"captures/*": 30, "daily": 30}
     )
     scope: Scope = Scope()
+    passphrase: SecretRef | None = None
+    keyfile: str | None = None
+    secrets: Secrets = msgspec.field(default_factory=Secrets)
+
+    def __post_init__(self) -> None:
+        if self.passphrase:
+            self.secrets.provider_of(self.passphrase)
 
 
 class FileGrant(_Strict, frozen=True):
@@ -92,6 +100,11 @@ def parse(document: dict[str, Any], path: Path) -> Config:
     settings = {name: value for name, value in document.get("settings", {}).items() if name not in IGNORED}
     for name in settings:
         require_known(name, f"{path}: ")
+    if isinstance(settings.get("passphrase"), str):
+        raise BadSettings(
+            f"{path}: `passphrase` must be a SecretRef; the passphrase itself has no place beside the vault",
+            'use a reference such as {"source": "env", "id": "NAME"}, or `compartment unlock --keychain`',
+        )
     try:
         return msgspec.convert(document | {"settings": settings}, Config)
     except (msgspec.ValidationError, UnicodeError) as error:

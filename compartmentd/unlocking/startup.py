@@ -10,6 +10,7 @@ import msgspec
 
 from compartmentd.rpc import locate
 from compartmentd.settings import Config
+from compartmentd.unlocking import keychain, providers
 
 
 class StartCredential(msgspec.Struct, frozen=True):
@@ -23,19 +24,52 @@ def lock_marker(vault: str) -> Path:
     return Path(locate.state_path(vault, "locked"))
 
 
-def stay_locked(vault: str) -> None:
-    """After an explicit lock, nothing but an explicit unlock opens the vault."""
+def stay_locked(vault: str) -> dict[str, bool]:
+    """After an explicit lock, nothing but an explicit unlock opens the vault. Returns what to add to the reply."""
     marker = lock_marker(vault)
     try:
         marker.parent.mkdir(0o700, parents=True, exist_ok=True)
         marker.touch()
     except OSError as error:  # the lock itself must go ahead
         logging.warning("the lock could not be noted for the next start: %s", error.strerror)
+    try:
+        keychain.forget(vault)
+    except (keychain.KeychainUnavailable, OSError) as error:
+        logging.warning("the keychain item could not be deleted: %s", error)
+        return {"keychain_item_remains": True}
+    return {}
 
 
 def resolve(vault: str, config: Config, keyfile: str | None) -> StartCredential | None:
     if lock_marker(vault).exists():
         return None
+    keyfile = keyfile or configured_keyfile(vault, config)
     if passphrase := os.environ.get("COMPARTMENT_PASSPHRASE"):
         return StartCredential("COMPARTMENT_PASSPHRASE", passphrase, keyfile)
+    if passphrase := configured_passphrase(vault, config):
+        return StartCredential(f"the SecretRef {config.settings.passphrase}", passphrase, keyfile)
+    if keychain.holds(vault):
+        item = keychain.recall(vault)
+        return StartCredential("the keychain's item", item.passphrase, keyfile or item.keyfile)
     return None
+
+
+def configured_keyfile(vault: str, config: Config) -> str | None:
+    named = config.settings.keyfile
+    return os.path.join(os.path.dirname(vault), os.path.expanduser(named)) if named else None
+
+
+def configured_passphrase(vault: str, config: Config) -> str | None:
+    ref = config.settings.passphrase
+    if ref is None:
+        return None
+    path = Path(locate.settings_path(vault))
+    try:
+        if ref.source == "exec":
+            providers.require_own(path)  # whoever can write it chooses what runs
+        return providers.resolve(ref, config.settings.secrets.provider_of(ref))
+    except providers.Unresolved as cause:
+        raise providers.Unresolved(
+            f"the setting `passphrase` ({ref}) does not resolve: {cause.message}",
+            f"mend it in {path}, or run `compartment unlock` and type the passphrase",
+        ) from None

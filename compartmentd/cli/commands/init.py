@@ -10,10 +10,12 @@ from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
 from compartmentd.rpc import locate
 from compartmentd.rpc.errors import AlreadyExists
+from compartmentd.unlocking import keychain, startup
 
 
 def configure(parser: ArgumentParser) -> None:
     prompts.add_passphrase_flag(parser)
+    parser.add_argument("--keychain", action="store_true", help="unlock from the system's keychain at each start")
     parser.add_argument("--no-app", action="store_true", help="offer no login service and no client set-up")
 
 
@@ -25,16 +27,35 @@ def run(context: Context, args: Namespace) -> None:
             "`compartment unlock` opens it; `--vault FILE` names another",
         )
     config = settings.load(Path(locate.settings_path(context.vault)))
+    if args.keychain:
+        keychain.require_available()
+    context.keyfile = context.keyfile or startup.configured_keyfile(context.vault, config)
     output.warn("The passphrase cannot be recovered or reset. Without it, nobody can open this vault, not even you.")
-    from_variable = None if args.passphrase_stdin else os.environ.get(prompts.VARIABLE)
-    passphrase = from_variable or prompts.new_passphrase(from_stdin=args.passphrase_stdin)
+    passphrase = (
+        prompts.read_line()
+        if args.passphrase_stdin
+        else os.environ.get(prompts.VARIABLE)
+        or startup.configured_passphrase(context.vault, config)
+        or prompts.new_passphrase(from_stdin=False)
+    )
     status = context.call("init", passphrase=passphrase, keyfile=context.read_keyfile())
-    context.report(status, f"Created {context.vault}. It is unlocked until you lock it or this machine restarts.")
+    if args.keychain:
+        _use_keychain(context, passphrase)
+    until = "you lock it" if args.keychain or config.settings.passphrase else "you lock it or this machine restarts"
+    context.report(status, f"Created {context.vault}. It is unlocked until {until}.")
     _mention_inherited(context, config)
     if not args.no_app and not context.json and sys.stdin.isatty() and sys.stdout.isatty():
         from compartmentd.cli.setup import offer_setup
 
         offer_setup(context)
+
+
+def _use_keychain(context: Context, passphrase: str) -> None:
+    try:
+        keychain.remember(context.vault, passphrase, context.keyfile)
+    except keychain.KeychainUnavailable as error:
+        message = f"the vault was created, but {error.message}"
+        raise keychain.KeychainUnavailable(message, "try `compartment unlock --keychain`") from None
 
 
 def _mention_inherited(context: Context, config: settings.Config) -> None:

@@ -1,20 +1,54 @@
 """`compartment unlock`"""
 
+import os
+import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
+from compartmentd import settings
 from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
 from compartmentd.rpc import locate
+from compartmentd.rpc.errors import BadSettings, KeyfileNeeded, WrongPassphrase
+from compartmentd.unlocking import keychain, startup
+from compartmentd.unlocking.providers import Unresolved
 
 
 def configure(parser: ArgumentParser) -> None:
     prompts.add_passphrase_flag(parser)
-    parser.add_argument("--once", action="store_true", help="only check the passphrase")
+    ways = parser.add_mutually_exclusive_group()
+    ways.add_argument("--keychain", action="store_true", help="also unlock from the system's keychain at each start")
+    ways.add_argument("--once", action="store_true", help="only check the passphrase")
 
 
 def run(context: Context, args: Namespace) -> None:
     locate.require_vault(context.vault)
+    if args.keychain:
+        keychain.require_available()
+    config = settings.Config()
+    with suppress(BadSettings):  # a running daemon keeps its last good settings, and a starting one names the fault
+        config = settings.load(Path(locate.settings_path(context.vault)))
+    context.keyfile = context.keyfile or startup.configured_keyfile(context.vault, config)
     keyfile = context.read_keyfile()
-    reply = context.call("unlock", passphrase=prompts.passphrase(args), keyfile=keyfile, once=args.once)
-    context.report(reply, "The passphrase is right." if args.once else "Unlocked.")
+
+    def unlock_with(passphrase: str) -> Any:
+        reply = context.call("unlock", passphrase=passphrase, keyfile=keyfile, once=args.once)
+        if args.keychain:
+            keychain.remember(context.vault, passphrase, context.keyfile)
+        return reply
+
+    reply = None
+    if not (args.passphrase_stdin or args.once or os.environ.get(prompts.VARIABLE)):
+        try:
+            if configured := startup.configured_passphrase(context.vault, config):
+                reply = unlock_with(configured)
+        except (Unresolved, WrongPassphrase) as error:
+            if isinstance(error, KeyfileNeeded) or not sys.stdin.isatty():
+                raise
+            output.warn(f"The configured passphrase did not unlock the vault: {error.message}")
+    reply = reply or unlock_with(prompts.passphrase(args))
+    kept = " The keychain holds the passphrase until you lock the vault." if args.keychain else ""
+    context.report(reply, "The passphrase is right." if args.once else "Unlocked." + kept)
     output.warn(reply.get("warning"), reply.get("hint"))

@@ -1,0 +1,185 @@
+"""Resolving a SecretRef. A failure says why, and never quotes what a provider gave: that may be the secret."""
+
+from __future__ import annotations
+
+import json
+import os
+import select
+import signal
+import stat
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+from compartmentd.rpc.errors import CompartmentError
+from compartmentd.unlocking.secret_ref import (
+    PROTOCOL_VERSION,
+    EnvProvider,
+    ExecProvider,
+    FileProvider,
+    Provider,
+    SecretRef,
+)
+
+# Docker and Kubernetes guard this folder themselves, and mount its files as root's, readable by all, or as links.
+MOUNTED_SECRETS = "/run/secrets"
+WRITABLE_BY_OTHERS = stat.S_IWGRP | stat.S_IWOTH
+_SHOWN_CODES = ("NOT_FOUND", "AMBIGUOUS_DUPLICATE_KEY")
+
+
+class Unresolved(CompartmentError):
+    code = "unresolved_secret"
+
+
+def resolve(ref: SecretRef, provider: Provider) -> str:
+    try:
+        if isinstance(provider, EnvProvider):
+            value = _from_env(provider, ref.id)
+        elif isinstance(provider, FileProvider):
+            value = _from_file(provider, ref.id)
+        else:
+            value = ask(provider, ref.provider, [ref.id])[ref.id]
+    except OSError as error:
+        raise Unresolved(f"{error.filename}: {error.strerror}") from None
+    except UnicodeError:
+        raise Unresolved("its value is not UTF-8 text") from None
+    if not isinstance(value, str) or not value:
+        raise Unresolved("its value is missing, empty or not text")
+    return value
+
+
+def ask(provider: ExecProvider, alias: str, ids: Sequence[str]) -> dict[str, object]:
+    """Run an exec provider, and return a value for each id."""
+    require_trusted(provider)
+    request = {"protocolVersion": PROTOCOL_VERSION, "provider": alias, "ids": list(ids)}
+    text = _run(provider, json.dumps(request).encode()).decode("utf-8-sig")
+    reply = _json_object(text)
+    if "protocolVersion" not in reply and not provider.json_only and len(ids) == 1:
+        return {ids[0]: text.rstrip("\r\n")}
+    values, errors = reply.get("values"), reply.get("errors")
+    if reply.get("protocolVersion") != PROTOCOL_VERSION or not isinstance(values, dict):
+        raise Unresolved(
+            "the command's answer is not of protocol version 1; if it prints a bare value, set jsonOnly false"
+        )
+    for each in ids:
+        error = errors.get(each) if isinstance(errors, dict) else None
+        if error is not None or each not in values:
+            code = error.get("code") if isinstance(error, dict) else None
+            raise Unresolved(f"the command has no value for {each}" + (f" ({code})" if code in _SHOWN_CODES else ""))
+    return values
+
+
+def require_trusted(provider: ExecProvider) -> None:
+    command = Path(provider.command)
+    if not command.is_absolute():
+        raise Unresolved(f"the command {command} must be an absolute path")
+    if command.is_symlink():
+        raise Unresolved(f"the command {command} is a symbolic link; name {command.resolve()}")
+    require_own(command)
+    folders = [Path(each).expanduser().resolve() for each in provider.trusted_dirs]
+    if folders and not any(map(command.resolve().is_relative_to, folders)):
+        raise Unresolved(f"the command {command} is outside trustedDirs")
+
+
+def require_own(path: Path) -> None:
+    status = path.stat()
+    if status.st_uid not in (0, os.geteuid()) or status.st_mode & WRITABLE_BY_OTHERS:
+        raise Unresolved(f"{path} must belong to you or to root, and be writable by nobody else")
+
+
+def _from_env(provider: EnvProvider, name: str) -> object:
+    if provider.allowlist is not None and name not in provider.allowlist:
+        raise Unresolved(f"{name} is not on the provider's allowlist")
+    if name not in os.environ:
+        raise Unresolved(f"the variable {name} is not set")
+    return os.environ[name]
+
+
+def _from_file(provider: FileProvider, pointer: str) -> object:
+    if (provider.mode == "singleValue") != (pointer == "value"):
+        raise Unresolved("the id `value` goes with the mode singleValue, and a JSON pointer with the mode json")
+    text = _read_private(provider).decode("utf-8-sig")
+    if provider.mode == "singleValue":
+        return text.rstrip("\r\n")
+    found: object = _json_object(text)
+    for step in pointer.split("/")[1:]:
+        if isinstance(found, list):
+            found = {str(position): item for position, item in enumerate(found)}
+        key = step.replace("~1", "/").replace("~0", "~")
+        if not isinstance(found, dict) or key not in found:
+            raise Unresolved(f"{provider.path} is not a JSON object with something at {pointer}")
+        found = found[key]
+    return found
+
+
+def _read_private(provider: FileProvider) -> bytes:
+    path = Path(os.path.normpath(os.path.expanduser(provider.path)))
+    if not path.is_absolute():
+        raise Unresolved(f"the path {path} must be absolute")
+    mounts = filter(None, (MOUNTED_SECRETS, os.environ.get("CREDENTIALS_DIRECTORY")))  # the second is systemd's
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise Unresolved(f"{path} is not a regular file")
+    if not any(map(path.is_relative_to, mounts)):
+        if path.is_symlink() or status.st_nlink > 1:
+            raise Unresolved(f"{path} must not be a link, or have a second name")
+        if status.st_uid != os.geteuid() or status.st_mode & 0o077:
+            raise Unresolved(f"{path} must be yours alone (chmod 600)")
+    with path.open("rb") as file:
+        content = file.read(provider.max_bytes + 1)
+    if len(content) > provider.max_bytes:
+        raise Unresolved(f"{path} is larger than maxBytes ({provider.max_bytes:,})")
+    return content
+
+
+def _run(provider: ExecProvider, request: bytes) -> bytes:
+    environment = {name: os.environ[name] for name in provider.pass_env if name in os.environ} | provider.env
+    with tempfile.TemporaryFile() as given:  # not a pipe, which a command that reads nothing would leave full
+        given.write(request)
+        given.seek(0)
+        child = subprocess.Popen(
+            [provider.command, *provider.args],
+            stdin=given,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=environment,
+            start_new_session=True,
+        )
+    with child:
+        assert child.stdout
+        deadline = time.monotonic() + provider.timeout_ms / 1000
+        try:
+            answer = _collect(child.stdout, provider, deadline)
+            child.wait(max(deadline - time.monotonic(), 0))
+        except subprocess.TimeoutExpired:
+            raise Unresolved("the command did not finish in time (timeoutMs, noOutputTimeoutMs)") from None
+        finally:
+            if child.returncode is None:
+                os.killpg(child.pid, signal.SIGKILL)
+    if child.returncode:
+        raise Unresolved(f"the command {provider.command} ended with status {child.returncode}")
+    return answer
+
+
+def _collect(stream: IO[bytes], provider: ExecProvider, deadline: float) -> bytes:
+    answer = bytearray()
+    patience = (provider.no_output_timeout_ms or provider.timeout_ms) / 1000
+    while (left := deadline - time.monotonic()) > 0 and select.select([stream], [], [], min(left, patience))[0]:
+        if not (piece := os.read(stream.fileno(), 1 << 16)):
+            return bytes(answer)
+        answer += piece
+        if len(answer) > provider.max_output_bytes:
+            raise Unresolved(f"the command printed more than maxOutputBytes ({provider.max_output_bytes:,})")
+    raise subprocess.TimeoutExpired(provider.command, patience)
+
+
+def _json_object(text: str) -> dict[str, Any]:
+    """Empty, if the text is none."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(found := json.loads(text), dict):
+            return found
+    return {}
