@@ -70,8 +70,8 @@ def unlock(session: Session, *, passphrase: str, keyfile: bytes | None, once: bo
 
 def lock(session: Session) -> Reply:
     _require_insider(session, "lock")
-    stay_locked(str(session.daemon.vault_path))
-    session.daemon.lock(session.who.caller, None, session.descriptor, {"locked": True})
+    caveats = stay_locked(str(session.daemon.vault_path))
+    session.daemon.lock(session.who.caller, None, session.descriptor, {"locked": True} | caveats)
 
 
 def stop(session: Session) -> Reply:

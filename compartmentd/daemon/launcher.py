@@ -21,7 +21,7 @@ from compartmentd.daemon.handover import Handover, become_daemon
 from compartmentd.rpc import locate, sockets
 from compartmentd.rpc.client import offline_asserted
 from compartmentd.rpc.errors import AlreadyExists, CompartmentError, DaemonUnavailable, Denied
-from compartmentd.unlocking import startup
+from compartmentd.unlocking import keychain, startup
 
 MAX_LOG = 1 << 20
 
@@ -62,7 +62,10 @@ def launch(options: argparse.Namespace) -> None:
         raise AlreadyExists(f"a daemon is already running for {vault}", "`compartmentctl stop` stops it")
     keyfile = options.keyfile and os.path.abspath(options.keyfile)
     wanted = os.path.isfile(vault) and not options.stay_locked
-    credential = startup.resolve(vault, config, keyfile) if wanted else None
+    try:
+        credential, why_locked = startup.resolve(vault, config, keyfile) if wanted else None, None
+    except keychain.KeychainUnavailable as error:  # usual over ssh, where the passphrase can still be typed
+        credential, why_locked = None, error.message
     socket_name = locate.vault_key(vault) + ".sock"
     listener = _listen(socket_name, lock_fd)
     handover = Handover(
@@ -73,6 +76,7 @@ def launch(options: argparse.Namespace) -> None:
         assert_offline=options.assert_offline or offline_asserted(),
         foreground=not options.detach,
         credential_fd=_pipe(credential) if credential else None,
+        why_locked=why_locked,
     )
     if options.detach:
         log = _open_log(vault)

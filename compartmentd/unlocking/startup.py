@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from compartmentd.rpc import locate
-from compartmentd.settings import Config
+from compartmentd.settings import Config, load
 from compartmentd.unlocking import keychain, providers
 
 
@@ -52,6 +52,13 @@ def resolve(vault: str, config: Config, keyfile: str | None) -> StartCredential 
         item = keychain.recall(vault)
         return StartCredential("the keychain's item", item.passphrase, keyfile or item.keyfile)
     return None
+
+
+def rehearse(vault: str) -> None:
+    """Find out now that the next start would fail. A variable is not tried: the daemon's may not be this shell's."""
+    config = load(Path(locate.settings_path(vault)))
+    if config.settings.passphrase and config.settings.passphrase.source != "env":
+        configured_passphrase(vault, config)
 
 
 def configured_keyfile(vault: str, config: Config) -> str | None:

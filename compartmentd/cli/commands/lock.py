@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from compartmentd.cli import output
 from compartmentd.cli.context import Context
 
 
@@ -10,4 +11,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    context.report(context.call("lock"), "Locked.")
+    reply = context.call("lock")
+    context.report(reply, "Locked.")
+    if reply.get("keychain_item_remains"):
+        output.warn("The keychain's item could not be deleted. It is no longer used; lock again to delete it.")

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from compartmentd.cli.context import Context
+from compartmentd.unlocking import startup
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -11,4 +12,6 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(context: Context, args: Namespace) -> None:
     reloaded = context.call_if_running("reload")
+    if reloaded:
+        startup.rehearse(context.vault)
     context.report({"reloaded": bool(reloaded)}, "Reloaded." if reloaded else "The daemon is not running.")
