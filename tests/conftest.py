@@ -13,6 +13,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 KEPT = ("PATH", "LANG", "TMPDIR", "CI", "PYTEST_")
+FAIL_ON_SKIP = bool(os.environ.get("FAIL_ON_SKIP"))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -57,3 +58,20 @@ def shim(shared_home):
 @pytest.fixture
 def namespace():
     return f"test-{uuid.uuid4().hex[:8]}"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return unskipped((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return unskipped((yield))
+
+
+def unskipped(report):
+    """CI installs every program that a test needs, so a skip there is a failure."""
+    if report.skipped and FAIL_ON_SKIP:
+        report.outcome = "failed"
+    return report

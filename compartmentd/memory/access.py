@@ -55,6 +55,7 @@ class Access:
         self.default_namespace = MAIN
         self._tables: list[Mapping[str, Level]] = []  # each must allow
         self._who = who
+        self._unregistered = False
         self._own: str | None = None  # a correspondent's namespace; by name, since a peer's id may end in `*`
         self.outsider = who.is_outsider(config)
         self.owner = not who.agent and who.caller == OWNER and not self.outsider
@@ -83,6 +84,14 @@ class Access:
     def can_write(self, namespace: str) -> bool:
         return not self._tables or self.level(namespace) == "rw"
 
+    def require_registered(self) -> None:
+        """A misspelt name is told so: empty answers would pass for an empty memory."""
+        if self._unregistered:
+            raise Denied(
+                f"some callers are restricted, and {self._who.caller!r} is not a registered one",
+                "check `--caller`; the owner admits a caller with `compartment grant NAME '*' rw`",
+            )
+
     def require_read(self, namespace: str) -> None:
         if not self.can_read(namespace):
             raise self._denial("read", namespace)
@@ -100,6 +109,7 @@ class Access:
         elif not own and any(map(restricts, grants.values())):
             # Or a restricted agent would need only another name.
             self._tables.append({"*": "none"})
+            self._unregistered = True
 
     def _keep_outside(self, grants: Mapping[str, Grant]) -> None:
         who = self._who

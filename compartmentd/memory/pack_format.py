@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Meta, msgpack
 
 from compartmentd.recall.features import Featurizer
-from compartmentd.rpc.errors import CompartmentError, InvalidInput
+from compartmentd.rpc.errors import BadPack, InvalidInput
 from compartmentd.rpc.operations.upkeep import MAX_PACK_FACTS
 
 MAGIC = b"compartment pack 1\n"
@@ -19,10 +19,6 @@ KEY_SIZE, SIGNATURE_SIZE = 32, 64
 BODY_START = len(MAGIC) + KEY_SIZE + SIGNATURE_SIZE
 STARTER = "starter"
 NAME = r"\A[a-z0-9][a-z0-9._-]{0,63}\Z"
-
-
-class BadPack(CompartmentError):
-    code, exit_status = "bad_pack", 13
 
 
 class Fact(msgspec.Struct, array_like=True, gc=False):

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from compartmentd.memory import credentials, mounts, pack_format
+from compartmentd import credentials
+from compartmentd.memory import mounts, pack_format
 from compartmentd.memory.call import Call, Reply, clean_tags
 from compartmentd.memory.draft import Draft
-from compartmentd.memory.pack_format import STARTER, BadPack, Pack
+from compartmentd.memory.pack_format import STARTER, Pack
 from compartmentd.memory.values import PACKS, InstalledPack
-from compartmentd.rpc.errors import InvalidInput, NotFound
+from compartmentd.rpc.errors import BadPack, InvalidInput, NotFound
 from compartmentd.rpc.operations.upkeep import MAX_PACK
 
 

@@ -110,6 +110,10 @@ class AlreadyExists(CompartmentError):
     code, exit_status = "exists", 12
 
 
+class BadPack(CompartmentError):
+    code, exit_status = "bad_pack", 13
+
+
 def from_wire(failure: dict[str, str]) -> CompartmentError:
     kinds = [CompartmentError]
     for kind in kinds:

@@ -31,7 +31,7 @@ def encode(message: object, limit: int = MAX_FRAME) -> bytes:
     except OverflowError:
         raise InvalidInput("a number does not fit in 64 bits") from None
     except (ValueError, RecursionError):
-        raise InvalidInput("the arguments are nested too deeply (the limit is 500 levels)") from None
+        raise InvalidInput("the arguments are nested too deeply (the limit is about 1,000 levels)") from None
     if len(body) > limit:
         raise InvalidInput(f"the request is {len(body):,} bytes; the limit is {limit:,}")
     return len(body).to_bytes(4) + body

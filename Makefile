@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export ORT_DISABLE_TELEMETRY := 1
+
+# What the build turns into compartmentd/bundled: a change to any of it calls for a new build.
+BUNDLE_SOURCES := $(shell find models packs systemd launchd plugins compartmentd/recall -type f -not -name '*.pyc')
+
+.PHONY: install demo test lint wheel reference
+
+install: .venv/.installed
+
+.venv/.installed: pyproject.toml hatch_build.py $(BUNDLE_SOURCES)
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev,panel]'
+	$(BIN)/python -m compileall -q compartmentd shim
+	touch $@
+
+demo: install
+	$(BIN)/python examples/demo.py
+
+test: install
+	$(BIN)/pytest -n auto --dist loadfile -rs
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+wheel: install
+	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist .
+
+reference: install
+	$(BIN)/python docs/make_reference.py > docs/tools.md
