@@ -156,6 +156,7 @@ class Session:
             return handler_of(operation.name)(self, **given)
         call = self.call()
         call.require_trustworthy_grants()
+        call.access.require_registered()
         self.daemon.last_used = time.time()
         return handler_of(operation.name)(call, **given)
 
