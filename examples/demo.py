@@ -50,9 +50,8 @@ async def share(environment: dict[str, str], vault: Path) -> None:
             print(f"  {question}\n    -> {answer}  [{(time.perf_counter() - start) * 1000:.0f} ms]")
 
         content = vault.read_bytes()
-        print(
-            f"\nMemories readable in the vault's {len(content):,} bytes: {sum(m.encode() in content for m in MEMORIES)}"
-        )
+        readable = sum(text.encode() in content for text in MEMORIES)
+        print(f"\nMemories readable in the vault's {len(content):,} bytes: {readable}")
 
         print("\nThe first client locks the vault, and both ask again:")
         await call(first, "memory_lock")

@@ -34,3 +34,9 @@ def handler_of(operation: str) -> Callable[..., Any]:
     tables = (import_module(f"compartmentd.{module}").HANDLERS for module in MODULES)
     handler: Callable[..., Any] = next(table[operation] for table in tables if operation in table)
     return handler
+
+
+def load_all() -> None:
+    """Soon after an unlock: if the package is upgraded under the daemon, a late import would mix two versions."""
+    for module in MODULES:
+        import_module(f"compartmentd.{module}")

@@ -6,6 +6,7 @@ import logging
 import time
 
 from compartmentd.daemon.daemon import Daemon
+from compartmentd.daemon.handlers import load_all
 from compartmentd.rpc.errors import CompartmentError, VaultReplaced
 from compartmentd.settings import Config
 
@@ -29,6 +30,7 @@ def make_round(daemon: Daemon) -> None:
     lock_if_idle(daemon, config)
     if store is None:
         return
+    load_all()
     store.tally_searches()
     if config.settings.expire_memories and not store.vault.read_only:
         from compartmentd.memory.forgetting import remove_expired
