@@ -20,6 +20,7 @@ OFFSETS = np.array([[-1], [1], [-2], [2]])
 LENT = np.array([[1], [0.4], [0.4], [0.3]])
 SITTING_SECONDS = 1800
 SAMPLE = 500
+CHANCE_LIFT, CLEAR_LIFT = 0.2, 0.8  # in standard deviations
 
 
 class Candidates(NamedTuple):
@@ -35,7 +36,6 @@ class Candidates(NamedTuple):
     nearby: Floats  # how well its neighbours match
     dated: Floats
     keywords: Keywords
-    background: float  # the mean cosine of the user's slots
 
 
 def gather(
@@ -61,9 +61,8 @@ def gather(
     rows = table.snapshot(slots[pool], half_lives, filter.now)
     around = np.maximum(np.minimum(pool + OFFSETS, len(slots) - 1), 0)
     together = (around == pool + OFFSETS) & _same_sitting(table, rows, slots[around])
-    sample = cosines[: len(own) or 1 : len(own) // SAMPLE + 1]
-    background = float(sample.sum()) / len(sample)
-    trust = together * _coherence(cosines[around[:, :LEADERS][together[:, :LEADERS]]] - background, sample - background)
+    next_to_leaders = around[:, :LEADERS][together[:, :LEADERS]]
+    trust = together * _coherence(cosines[next_to_leaders], cosines[: len(own) : len(own) // SAMPLE + 1])
 
     held = keywords.held_by(slots[np.concatenate([pool[None], around])])
     lent = held[:, 1:] * (trust * LENT) * (1 - held[:, :1])
@@ -82,7 +81,6 @@ def gather(
         nearby=(np.maximum(scores[around] - floor, 0) * trust).sum(axis=0),
         dated=closeness(rows.discovered, query.period) * ~rows.reference if query.period else np.zeros(len(pool)),
         keywords=keywords,
-        background=background,
     )
 
 
@@ -105,10 +103,10 @@ def _same_sitting(table: Table, rows: Rows, others: Ints) -> Bools:
 
 
 def _coherence(neighbours: Floats, sample: Floats) -> float:
-    """0 if the best matches' neighbours are no nearer to the query than any memory is, and 1 if clearly so.
-
-    Both are cosines less the sample's mean.
-    """
-    spread = (float(sample @ sample) / len(sample)) ** 0.5 + 1e-6
-    lift = float(neighbours.sum()) / max(len(neighbours), 1) / spread
-    return float(min(max((lift - 0.2) / 0.6, 0), 1))
+    """0 if the best matches' neighbours are no nearer to the query than any memory is, and 1 if clearly so."""
+    if not len(neighbours):
+        return 0
+    mean = float(sample.sum()) / len(sample)
+    spread = (float(np.square(sample - mean).sum()) / len(sample)) ** 0.5
+    lift = (float(neighbours.sum()) / len(neighbours) - mean) / (spread + 1e-6)
+    return float(min(max((lift - CHANCE_LIFT) / (CLEAR_LIFT - CHANCE_LIFT), 0), 1))

@@ -9,15 +9,14 @@ from compartmentd.recall.arrays import Ints, largest
 from compartmentd.recall.candidates import Candidates, gather
 from compartmentd.recall.entries import Entry, Filter, Hit
 from compartmentd.recall.features import Featurizer, passage, passages_of
-from compartmentd.recall.likeness import may_outdate
+from compartmentd.recall.likeness import may_outdate, repeats
 from compartmentd.recall.query import Query
 from compartmentd.recall.search import Search
-from compartmentd.recall.selection import repeats
 from compartmentd.recall.table import Table
 
 LISTED = 20
 # A rival is sought among the latest memories and those that share the most words, so a store's cost stays level.
-RECENT_RIVALS, WORDY_RIVALS, RIVALS_READ = 2000, 200, 12
+RECENT_RIVALS, WORDY_RIVALS, RIVALS_READ = 2000, 200, 6
 # In a briefing, being new is worth this much importance, and half of that after so many days.
 NOVELTY, NOVELTY_DAYS = 0.25, 14
 MOST_SALIENT = 1000

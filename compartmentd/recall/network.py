@@ -42,7 +42,7 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
 
 
 class WordTable:
-    """Rows are read on demand. Mapped instead, the table soon becomes resident whole: the kernel maps around a fault."""
+    """Rows are read on demand. A mapped table is soon resident whole: the kernel maps around a fault."""
 
     def __init__(self, path: Path) -> None:
         layout = np.load(path, mmap_mode="r")

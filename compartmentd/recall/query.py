@@ -10,7 +10,7 @@ import numpy as np
 
 from compartmentd.recall.encoder import Encoder
 from compartmentd.recall.periods import period_in
-from compartmentd.recall.terms import RUN, analyse, term_of
+from compartmentd.recall.terms import RUN, UNINDEXED, analyse, term_of
 from compartmentd.recall.vocabulary import FILLERS
 
 # A longer query is read by its two ends, where a prompt usually states its point.
@@ -43,13 +43,16 @@ class Query:
         self.expected_shares = np.zeros(len(places))
         self.words: list[Word] = []
         for spelling in dict.fromkeys(_spellings(text, encoder)):
+            if spelling.lower() in UNINDEXED:
+                continue
             own_stems, own_forms = ([places[name] for name in names if name in places] for names in analyse(spelling))
             if own_stems:
                 word = Word(spelling, encoder.tokens(spelling), own_stems)
                 self.words.append(word)
                 filler = spelling.casefold() in FILLERS
                 share = FILLER_SHARE if filler else encoder.likelihood(word.tokens) * SHARE_PER_LIKELIHOOD
-                self.expected_shares[own_stems + own_forms] = share
+                for place in own_stems + own_forms:
+                    self.expected_shares[place] = share
         # A code, a hash or a run of keys has no meaning to be near to: only a text that holds it matches.
         self.literal = len(self.words) == 1 and CODE.fullmatch(text.strip()) is not None and _is_opaque(self.words[0])
 

@@ -1,7 +1,9 @@
 """The second pass of a search: how well each candidate answers the query, and whether it does at all."""
 
+import operator
 import re
 from collections.abc import Callable, Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from compartmentd.recall.encoder import Encoder
 from compartmentd.recall.features import PASSAGE_CHARS
 from compartmentd.recall.keywords import SLACK
 from compartmentd.recall.query import Query
+from compartmentd.recall.terms import RUN
 from compartmentd.recall.vocabulary import ANSWER_KINDS, PERSONAL
 
 Parts = dict[str, Floats]
@@ -28,7 +31,6 @@ QUESTION_MARK = re.compile("[?？؟]")
 
 # The best chance match gets better as there are more memories, so the bar for a cosine rises with them.
 BAR_AT_ONE, BAR_PER_LOG, LOWEST_BAR, HIGHEST_BAR = 0.56, 0.02, 0.6, 0.7
-STANDING_OUT, FEW = 0.07, 6
 KEYWORD_CREDIT = 0.15
 ENOUGH_KEYWORDS = 0.6
 # A large pack holds a near miss for almost any query, so its facts must match in words as well as in meaning.
@@ -77,23 +79,20 @@ class Weighing:
 
 
 def total(parts: Parts) -> Floats:
-    summed: Floats = np.add.reduce(list(parts.values()))
-    return summed
+    return reduce(operator.add, parts.values())
 
 
 def confidence(query: Query, found: Candidates) -> Floats:
     """How far each candidate is above what a chance match reaches; below zero it is not taken for an answer."""
     cosines, coverage = found.cosines, found.keywords.shares @ found.held
-    bar = np.maximum(BAR_AT_ONE + BAR_PER_LOG * np.log1p(found.peers), LOWEST_BAR)
-    # In some languages any two sentences are close. A few memories are enough to tell how close.
-    bar = np.minimum(np.maximum(bar, (found.background + STANDING_OUT) * (found.peers >= FEW)), HIGHEST_BAR)
+    bar = np.minimum(np.maximum(BAR_AT_ONE + BAR_PER_LOG * np.log1p(found.peers), LOWEST_BAR), HIGHEST_BAR)
     ordinary = np.maximum(cosines + KEYWORD_CREDIT * coverage - bar, coverage - ENOUGH_KEYWORDS)
     pack_bar = PERSONAL_PACK_BAR if PERSONAL.search(query.text) else PACK_BAR
     strict = np.maximum(cosines + PACK_KEYWORD_CREDIT * coverage - pack_bar, cosines - ENOUGH_COSINE)
     above: Floats = np.where(found.rows.reference & (found.peers >= LARGE_PACK), strict, ordinary)
     if query.literal:
         return np.where(found.held[: query.stem_count].all(axis=0), np.maximum(above, 0), -1)
-    return above if query.words or query.text.strip()[:1].isalpha() else np.full(len(above), -1.0)
+    return above if RUN.search(query.text) else np.full(len(above), -1.0)
 
 
 def _gives_what_is_asked(query: Query, texts: Sequence[str]) -> Floats:

@@ -17,6 +17,8 @@ MAX_QUERY_TOKENS, MAX_TEXT_TOKENS, MAX_WORD_CHARS = 64, 160, 100
 # The time of a run is linear in its tokens, so this bounds a thorough search.
 TOKEN_BUDGET = 1100
 WEIGHT = 0.025
+# Below this the model says only that a text does not answer, and its order among such texts is noise.
+LOWEST_LOGIT = -6
 MIN_ENGLISH = 0.75
 
 
@@ -34,7 +36,7 @@ class Reranker:
             return changes
         pairs = [self.pair(query, texts[at]) for at in order]
         affordable = np.cumsum([len(tokens) for tokens, _ in pairs]).searchsorted(TOKEN_BUDGET, side="right")
-        logits = np.array(in_parallel(self.logit, pairs[:affordable]))
+        logits = np.maximum(in_parallel(self.logit, pairs[:affordable]), LOWEST_LOGIT)
         read = order[: len(logits)]
         english = np.array([self._is_english(texts[at]) for at in read])
         # Texts that went unread are taken for poor ones, and those in another language for middling ones.

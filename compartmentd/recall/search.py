@@ -16,7 +16,7 @@ from compartmentd.recall.selection import MOST_HITS, choose, shortlist
 from compartmentd.recall.spelling import restore_accents
 
 # How many more texts are read than can be returned.
-SPARE, SPARE_IF_THOROUGH, SPARE_IF_REPETITIVE = 4, 20, 100
+SPARE, SPARE_IF_THOROUGH, SPARE_IF_REPETITIVE = 3, 20, 100
 SPELLING_SAMPLE = 12
 
 
@@ -44,6 +44,8 @@ class Search:
         return hits
 
     def _with_accents(self, query: Query, found: Candidates) -> str | None:
+        if not query.text.isascii():
+            return None
         best = (-(found.keywords.shares @ found.held)).argsort(kind="stable")[:SPELLING_SAMPLE]
         return restore_accents(query.text, passages_of(self.text_of, found.rows.row[best], found.rows.passage[best]))
 
@@ -59,7 +61,10 @@ class Search:
         texts = passages_of(self.text_of, rows.row, rows.passage)
         parts = weighing.parts(read, texts, self.text_of, self.encoder)
         if self.thorough:
-            parts["rescored"] = reranker().adjustments(query.text, texts, total(parts))
+            rescored = reranker().adjustments(query.text, texts, total(parts))
+            # The cross-encoder does not know whose memory it reads, so it may not lift a fact over the user's own.
+            own = ~rows.reference & (sure[read] >= 0)
+            parts["rescored"] = np.where(rows.reference & own.any(), np.minimum(rescored, rescored[own].max(initial=-1)), rescored)
         chosen = choose(rows, texts, parts, sure[read], self.top_k, self.narrowed).tolist()
         scores, numbers = np.maximum(total(parts), 0).tolist(), rows.row.tolist()
         hits = [Hit(numbers[at], scores[at]) for at in chosen]

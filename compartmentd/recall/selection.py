@@ -1,16 +1,15 @@
 """The last pass of a search: which candidates are returned, and in what order."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 
 from compartmentd.recall.arrays import Bools, Floats, Ints, first_of_each
-from compartmentd.recall.likeness import CHANGED_COSINE, COPY_COSINE, Wording, is_copy, opinions_conflict
+from compartmentd.recall.likeness import CHANGED_COSINE, opinions_conflict, repeats
 from compartmentd.recall.ranking import Parts, total
 from compartmentd.recall.table import Rows
 
-MOST_HITS, MOST_FACTS, MOST_COPIES = 10, 3, 2
+MOST_HITS, MOST_FACTS, MOST_COPIES = 8, 3, 2
 # Without `top_k`, a hit scores within this of the best, and falls short of the bar by no more than the leeway.
 MARGIN, LEEWAY = 0.11, 0.03
 MISESTIMATE = 0.03
@@ -49,7 +48,7 @@ def choose(
         parts[name] = np.where(relevant, part, np.minimum(part, part[relevant].min(initial=0)))
     parts["newer_opinion"] = _newer_opinions(rows, texts, cosines, total(parts), relevant)
     repeated = repeats(texts, cosines, _best_first(rows, total(parts)))
-    parts["repetition"] = -(1 - MMR_LAMBDA) * repeated * total(parts).clip(0)
+    parts["repetition"] = -(1 - MMR_LAMBDA) * repeated * np.maximum(total(parts), 0)
 
     order = _best_first(rows, total(parts))
     order = order[[bool(texts[at]) for at in order]]
@@ -58,23 +57,10 @@ def choose(
     wanted = _best_first(rows, match + parts["newer_opinion"] + parts["repetition"])
     wanted = wanted[relevant[wanted]]
     for kind, most in ((rows.reference, MOST_FACTS), (repeated > 0, MOST_COPIES)):
-        wanted = wanted[~kind[wanted] | (np.cumsum(kind[wanted]) <= most)]
+        wanted = wanted[~kind[wanted] | (kind[wanted].cumsum() <= most)]
     returned = np.zeros(len(match), np.bool_)
     returned[wanted[:MOST_HITS]] = True
     return order[returned[order]]
-
-
-def repeats(texts: Sequence[str], cosines: Floats, order: Ints) -> Floats:
-    """Each text's cosine to a copy of it that comes earlier in `order`, or zero."""
-    repeated = np.zeros(len(texts))
-    if np.count_nonzero(cosines >= COPY_COSINE) <= len(texts):
-        return repeated
-    wording = cache(lambda at: Wording.of(texts[at]))
-    near = cosines[order][:, order] >= COPY_COSINE
-    for later, earlier in order[np.argwhere(near & np.tri(len(order), k=-1, dtype=np.bool_))].tolist():
-        if not repeated[later] and is_copy(wording(later), wording(earlier)):
-            repeated[later] = cosines[later, earlier]
-    return repeated
 
 
 def _relevant(rows: Rows, scores: Floats, confidence: Floats, narrowed: bool, margin: float) -> Bools:
@@ -91,9 +77,7 @@ def _relevant(rows: Rows, scores: Floats, confidence: Floats, narrowed: bool, ma
 def _newer_opinions(rows: Rows, texts: Sequence[str], cosines: Floats, scores: Floats, relevant: Bools) -> Floats:
     """What lifts each opinion just above the older ones that it contradicts. It is then `relevant` if they are."""
     lifted = scores.copy()
-    opinions = sorted(
-        np.flatnonzero(rows.opinion), key=lambda at: (rows.discovered[at], rows.created[at], rows.row[at])
-    )
+    opinions = sorted(rows.opinion.nonzero()[0], key=lambda at: (rows.discovered[at], rows.created[at], rows.row[at]))
     for count, newer in enumerate(opinions):
         for older in opinions[:count]:
             cosine = float(cosines[newer, older])

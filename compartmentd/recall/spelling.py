@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
-from compartmentd.recall.terms import WORD, fold, stem, term_of
+from compartmentd.recall.terms import WORD, english_stems, fold, term_of
 
 TYPABLE = re.compile(r"[A-Za-z]{5,16}")
 NO_PUNCTUATION = str.maketrans(dict.fromkeys(string.punctuation, " "))
@@ -23,17 +23,17 @@ def one_slip_away(spelling: str) -> list[int]:
         head, tail = word[:cut], word[cut:]
         meant |= {head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]}
         meant |= {head + letter + rest for letter in string.ascii_lowercase for rest in (tail, tail[1:])}
-    return sorted(map(term_of, set(map(stem, meant))))
+    return sorted(map(term_of, set(english_stems(meant))))
 
 
 def restore_accents(query: str, texts: Iterable[str]) -> str | None:
-    """The query as `texts` would spell it, if it was typed without the accents that most of its words need.
+    """An ASCII query as `texts` would spell it, if it was typed without the accents that most of its words need.
 
     The encoder makes little of unaccented Vietnamese, though its keywords match.
     """
-    accented = [text for text in texts if not text.isascii()] if query.isascii() else []
+    accented = [text for text in texts if not text.isascii()]
     typed = WORD.findall(query.lower())
-    if not accented or not typed:
+    if not typed or not accented:
         return None
     pairs = set(pairwise(typed))
     votes: dict[str, Counter[str]] = {word: Counter() for word in typed}

@@ -4,14 +4,18 @@ import hashlib
 import re
 import threading
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from zlib import crc32
 
 import Stemmer
 
 # Signs that mean something alone: Chinese, Japanese, emoji, and Hangul, whose words carry their particles.
-IDEOGRAPHS = "\u2600-\u27bf\U0001f300-\U0001faff\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003134f"
+IDEOGRAPHS = (
+    "\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+    "\u2600-\u27bf\U0001f300-\U0001faff\uac00-\ud7a3"
+)
+# Thai, Lao, Burmese and Khmer.
 UNSPACED = "\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3"
 # `\w` leaves out the vowel signs of Indic scripts.
 LETTER = rf"(?:[^\W_{IDEOGRAPHS}{UNSPACED}]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0df3])"
@@ -97,6 +101,8 @@ def analyse(text: str) -> tuple[list[str], list[str]]:
     words: list[str] = []
     forms: list[str] = []
     for ideographs, unspaced, spaced in RUN.findall(unicodedata.normalize("NFKC", text)):
+        if spaced in UNINDEXED:
+            continue
         if ideographs:
             words += ideographs
             forms += map("".join, pairwise(ideographs))
@@ -115,6 +121,10 @@ def analyse(text: str) -> tuple[list[str], list[str]]:
 def stem(word: str) -> str:
     """By the stemmer for the word's script. Every language in Latin letters gets the English one."""
     return str(_stemmers.by_script.get(ord(word[0]) >> 8, _stemmers.english).stemWord(word)) if word else word
+
+
+def english_stems(words: Iterable[str]) -> list[str]:
+    return list(_stemmers.english.stemWords(words))
 
 
 def term_of(word: str) -> int:
