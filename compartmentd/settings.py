@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
+from compartmentd.files import write_file
 from compartmentd.rpc.errors import BadSettings
 from compartmentd.unlocking.secret_ref import SecretRef, Secrets
 
@@ -94,6 +95,12 @@ def read_document(path: Path) -> dict[str, Any]:
     if not isinstance(document, dict) or not isinstance(document.get("settings", {}), dict):
         raise BadSettings(f'{path} must have the form {{"settings": {{...}}}}')
     return document
+
+
+def write_document(path: Path, document: dict[str, Any]) -> None:
+    path = path.resolve()  # a symlink stays one
+    path.parent.mkdir(0o700, parents=True, exist_ok=True)
+    write_file(path, json.dumps(document, indent=2).encode() + b"\n")
 
 
 def parse(document: dict[str, Any], path: Path) -> Config:

@@ -9,7 +9,6 @@ import msgspec
 from compartmentd import settings
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
-from compartmentd.files import write_file
 from compartmentd.rpc import locate
 from compartmentd.rpc.client import resolve_chat_type
 from compartmentd.rpc.errors import Denied, InvalidInput
@@ -39,8 +38,7 @@ def run(context: Context, args: Namespace) -> None:
         held[words[0]] = _value(words[1])
     shown = msgspec.to_builtins(settings.parse(document, path).settings)
     if verb == "unset" or len(words) == 2:
-        path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        write_file(path, json.dumps(document, indent=2).encode() + b"\n")
+        settings.write_document(path, document)
     shown = {name: value for name, value in shown.items() if not words or name == words[0]}
     context.report({"settings": shown}, lambda _: output.fields({k: json.dumps(v) for k, v in shown.items()}))
 
