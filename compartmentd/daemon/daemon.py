@@ -43,6 +43,7 @@ class Daemon:
         self.why_locked = handover.why_locked
         self.last_used = time.time()  # the wall clock, which goes on while a laptop sleeps
         self.opening = threading.RLock()  # held while a passphrase is tried, or the store is swapped
+        self.custody = threading.Lock()  # held by work on the whole file; taken before `opening`
         self._wrong_passphrases = handover.wrong_passphrases
 
     def require_store(self) -> Store:

@@ -102,6 +102,9 @@ class Session:
         if poll.poll(0):
             self.send(frames.PART, {"done": done, "total": total})
 
+    def failure(self, error: Exception) -> dict[str, str]:
+        return _printable(self._explain(error))
+
     def call(self) -> Call:
         store = self.daemon.require_store()
         from compartmentd.memory.call import Call
@@ -137,7 +140,7 @@ class Session:
             except ConnectionError:
                 raise
             except Exception as error:  # noqa: BLE001 (one request's fault must not end the daemon)
-                reply = frames.encode([frames.FAILED, _printable(self._explain(error))])
+                reply = frames.encode([frames.FAILED, self.failure(error)])
             self._request = _Request("", None, b"")  # an idle connection keeps no text or passphrase
             self._connection.sendall(reply)
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from hashlib import sha256
 
 from msgspec.structs import replace
 
 from compartmentd.memory.access import CHAT, PEER, restricts
 from compartmentd.memory.call import Call, Reply
 from compartmentd.memory.draft import Draft
-from compartmentd.memory.values import Grant
+from compartmentd.memory.values import Grant, grant_id
 from compartmentd.rpc.client import CHAT_TYPES
 from compartmentd.rpc.errors import InvalidInput, NotFound
 from compartmentd.settings import Level
@@ -56,8 +55,7 @@ def revoke(call: Call, *, caller: str, namespace: str | None) -> Reply:
 
 
 def _rewrite(call: Call, action: str, caller: str, change: Callable[[Grant], Grant]) -> Reply:
-    # The id comes from the name, so that two copies of a vault change the same record.
-    record_id = sha256(f"grant\0{caller}".encode()).hexdigest()[:32]
+    record_id = grant_id(caller)
 
     def plan(draft: Draft) -> None:
         blank = Grant(id=record_id, created=call.now, author=call.who.caller, caller=caller)

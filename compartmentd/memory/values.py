@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from hashlib import sha256
+
 import msgspec
 from msgspec import msgpack
 
@@ -35,6 +37,7 @@ class Memory(Value, kw_only=True, omit_defaults=True, gc=False):
     superseded_by: str | None = None
     superseded_at: float | None = None
     origin: str | None = None  # the file that this memory mirrors
+    aliases: tuple[str, ...] = ()  # other ids under which an import brought the same text
 
     @property
     def seeded(self) -> bool:
@@ -79,6 +82,11 @@ KINDS: dict[type[Value], Kind] = {
     InstalledPack: Kind.PACK,
 }
 _DECODERS = {int(kind): msgpack.Decoder(value_type).decode for value_type, kind in KINDS.items()}
+
+
+def grant_id(caller: str) -> str:
+    """From the name, so that two copies of a vault change the same record."""
+    return sha256(f"grant\0{caller}".encode()).hexdigest()[:32]
 
 
 def decode(record_id: str, kind: int, stored: bytes) -> Value | None:

@@ -20,7 +20,7 @@ START_SECONDS = 20
 ATTEMPTS = 3
 
 # These bring their own passphrase or need none, so a start-up credential that fails must not stand in their way.
-NO_AUTO_UNLOCK = ("init", "unlock", "lock")
+NO_AUTO_UNLOCK = ("init", "unlock", "lock", "restore")
 
 
 class Client:
@@ -122,7 +122,7 @@ class Client:
         return self._connection
 
     def _start_daemon(self, operation: str) -> tuple[_socket.socket, sockets.Reader]:
-        if operation != "init":
+        if operation not in ("init", "restore"):
             locate.require_vault(self.vault)
         if not self._start:
             raise errors.NotRunning
