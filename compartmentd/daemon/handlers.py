@@ -10,9 +10,12 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-# Imported on first use and in this order, so that a locked daemon loads only the first.
+# Imported on first use and in this order, so that a locked daemon loads only those of `daemon`.
 MODULES = (
     "daemon.control",
+    "daemon.checks",
+    "daemon.copies",
+    "daemon.custody",
     "memory.finding",
     "memory.remember",
     "memory.forgetting",
@@ -20,12 +23,13 @@ MODULES = (
     "memory.briefing",
     "memory.importing",
     "memory.mirror",
+    "memory.reminders",
     "memory.secrets",
     "memory.overview",
     "memory.grants",
     "memory.packs",
     "memory.selftest",
-    "daemon.custody",
+    "memory.exporting",
 )
 
 

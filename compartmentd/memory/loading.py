@@ -23,7 +23,7 @@ def load(records: Iterable[Record], featurizer: Featurizer) -> tuple[Catalog, di
     remade: dict[str, bytes] = {}
     records = iter(records)
     while chunk := list(islice(records, SLICE)):
-        chunk = _with_features(chunk, featurizer, remade)
+        chunk = with_features(chunk, featurizer, remade)
         catalog.apply(chunk)
         packs += [record for record in chunk if record.kind == Kind.PACK]
     mounts.mount_starter(catalog)  # last: the vault says which of its facts were forgotten
@@ -37,10 +37,10 @@ def mount_installed(catalog: Catalog, record: Record) -> None:
         mounts.mount(catalog, mounts.unpack(installed), record.derived)
 
 
-def _with_features(records: Sequence[Record], featurizer: Featurizer, remade: dict[str, bytes]) -> list[Record]:
+def with_features(records: Sequence[Record], featurizer: Featurizer, remade: dict[str, bytes]) -> list[Record]:
     """The records with their derived data bare and fit for this model."""
     label = featurizer.label
-    ready = [Record(r.id, r.kind, r.value, unlabelled(label, r.derived)) for r in records]
+    ready = [Record(r.id, r.kind, r.value, unlabelled(label, r.derived), r.revision) for r in records]
     made: dict[int, bytes] = {}
     texts: dict[int, str] = {}
     for position, record in enumerate(ready):

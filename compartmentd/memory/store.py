@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
+from compartmentd import drafts
 from compartmentd.memory import loading, mounts
 from compartmentd.memory.derived import labelled
 from compartmentd.memory.draft import Draft
@@ -40,6 +41,7 @@ class Store:
         self._searches: deque[str] = deque()  # by whom; a deque, since readers add to it without a lock
         self._unflushed: Counter[str] = Counter()
         self._closed = False
+        drafts.sweep(vault.container.path)
         self.catalog, remade = loading.load(vault.records(), featurizer)
         if remade and not vault.read_only:
             try:
@@ -68,13 +70,25 @@ class Store:
     def close(self, caller: str, action: str) -> None:
         """Finish the open transaction, and refuse every write after it."""
         with self.writer:
+            if self._closed:
+                return
             self.tally_searches()
             try:
-                self.vault.commit([Change(caller, action, searches=dict(self._unflushed))])
+                if self._unflushed or not self.vault.signed:  # a signature is not spent on a visit that did nothing
+                    self.vault.commit([Change(caller, action, searches=dict(self._unflushed))])
             except CompartmentError as error:  # nothing may stand in the way of a lock
                 logging.warning("the %s was not audited: %s", action, error.code)
             self._closed = True
             self.vault.close()
+
+    def require_open(self) -> None:
+        if self._closed:
+            raise VaultLocked
+
+    def labelled(self, records: Sequence[Record]) -> list[Record]:
+        """The records as the vault keeps them."""
+        label = self.catalog.featurizer.label
+        return [replace(r, derived=labelled(label, r.derived)) if r.derived else r for r in records]
 
     def _submit(self, job: _Job) -> Any:
         self._jobs.append(job)
@@ -90,10 +104,9 @@ class Store:
         return job.reply.result()
 
     def _commit(self, group: list[_Job]) -> None:
-        if self._closed:
-            raise VaultLocked
+        self.require_open()
         self.vault.require_writable()
-        draft, label = Draft(self.catalog), self.catalog.featurizer.label
+        draft = Draft(self.catalog)
         planned, changes = [], []
         for job in group:
             try:
@@ -103,8 +116,7 @@ class Store:
                 continue
             planned.append((job, reply, records))
             if records or job.always_audit:
-                sealed = [replace(r, derived=labelled(label, r.derived)) if r.derived else r for r in records]
-                changes.append(replace(job.change, records=sealed))
+                changes.append(replace(job.change, records=self.labelled(records)))
         if changes:
             self.tally_searches()
             changes[0] = replace(changes[0], searches=dict(self._unflushed))

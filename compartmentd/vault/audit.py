@@ -14,7 +14,7 @@ from compartmentd.vault.keys import Keys, Role
 
 
 class AuditEntry(msgspec.Struct, frozen=True, omit_defaults=True):
-    parents: tuple[bytes, ...]  # two where copies were merged
+    parents: tuple[bytes, ...]  # several after a merge or a recovery
     clock: int
     writer: bytes
     time: float
@@ -24,6 +24,8 @@ class AuditEntry(msgspec.Struct, frozen=True, omit_defaults=True):
     erased: tuple[bytes, ...] = ()  # ids that became tombstones
     read: tuple[bytes, ...] = ()  # ids of secrets revealed
     searches: dict[str, int] = {}  # by caller, since the entry before
+    lost: tuple[bytes, ...] = ()  # ids whose latest version a recovery could not save
+    gaps: tuple[bytes, ...] = ()  # hashes of entries that a recovery could not save
 
     def encode(self) -> bytes:
         return msgpack.encode(self)

@@ -8,11 +8,12 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from compartmentd.rpc.errors import NoVault, StorageFailed, VaultDamaged, VaultReplaced
+from compartmentd.vault.meter import Meter
 
 APPLICATION_ID = 0x436D7074  # "Cmpt"
 # The header is kept in two tables so that its copies lie on different pages.
@@ -26,6 +27,9 @@ SCHEMA = {
 }
 HEADER_ROWS = {"header": 1, "spare": 2}
 HEAD_ROW, SIGNATURE_ROW = 1, 2
+EVERY_RECORD = "SELECT row, keys.box, records.box, derived FROM records LEFT JOIN keys USING (row)"
+ONE_RECORD = EVERY_RECORD + " WHERE records.row = ?"
+PAGES_AT_ONCE = 512
 
 PRAGMAS = (
     "trusted_schema = OFF",
@@ -62,14 +66,17 @@ def translated_errors() -> Iterator[None]:
 class Container:
     """One connection, for one thread at a time."""
 
-    def __init__(self, path: Path, *, new: bool = False) -> None:
+    def __init__(self, path: Path, *, new: bool = False, writable: bool = True) -> None:
         """Open a vault's file; with `new`, make the tables in an empty one."""
         self.path = path
         if not path.is_file():
             raise NoVault(f"there is no vault at {path}")
         with translated_errors():
             self._db = sqlite3.connect(
-                f"{path.as_uri()}?mode=rw", uri=True, isolation_level=None, check_same_thread=False
+                f"{path.as_uri()}?mode={'rw' if writable else 'ro'}",
+                uri=True,
+                isolation_level=None,
+                check_same_thread=False,
             )
             try:
                 self._db.text_factory = bytes
@@ -104,8 +111,30 @@ class Container:
                 copies[row] = self.box(table, row)
         return copies
 
+    def hold_still(self) -> None:
+        """Until it is closed, this connection reads one state of the file, and other writers wait."""
+        with translated_errors():
+            self._db.execute("BEGIN")
+            self._check_schema()
+
+    def check_pages(self) -> None:
+        """Without this, a damaged page could hide rows from a query and raise nothing."""
+        (verdict,) = next(self.rows("PRAGMA integrity_check(1)"))
+        if verdict != b"ok":
+            raise VaultDamaged(f"the vault's file is damaged: {verdict.decode(errors='replace').splitlines()[-1]}")
+
+    def copy_to(self, draft: Path, meter: Meter) -> None:
+        meter.expect(next(self.rows("PRAGMA page_count"))[0])
+        with translated_errors(), closing(sqlite3.connect(draft)) as copy:
+            copy.execute("PRAGMA journal_mode = OFF")  # a draft that fails is thrown away
+            self._db.backup(copy, pages=PAGES_AT_ONCE, progress=lambda *_: meter.advance(PAGES_AT_ONCE))
+
+    @property
+    def replaced(self) -> bool:
+        return self._identity() != self._committed
+
     def require_unchanged(self) -> None:
-        if self._identity() != self._committed:
+        if self.replaced:
             raise VaultReplaced
 
     @contextmanager
@@ -132,3 +161,16 @@ class Container:
         found = sorted(self._db.execute("SELECT type, name, sql FROM sqlite_master"), key=repr)
         if found != sorted(((b"table", name.encode(), sql.encode()) for name, sql in SCHEMA.items()), key=repr):
             raise VaultDamaged(f"{self.path} is not a vault, or its tables were altered")
+
+
+class Scratch(Container):
+    """Stands in for the file at `path`, with tables of its own. Their file has no name, so no crash leaves it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._committed = path, None
+        with translated_errors():
+            self._db = sqlite3.connect("", isolation_level=None)
+            self._db.executescript(";".join(SCHEMA.values()))
+
+    def _identity(self) -> None:
+        return None

@@ -13,4 +13,8 @@ def encode_over(value: msgspec.Struct, stored: bytes | None) -> bytes:
     return msgpack.encode(_decode_map(encoded) | unknown) if unknown else encoded
 
 
+def overlaid(under: bytes, over: bytes) -> bytes:
+    return msgpack.encode(_decode_map(under) | _decode_map(over))
+
+
 _decode_map = msgpack.Decoder(dict[str, msgspec.Raw]).decode

@@ -17,6 +17,7 @@ class Head(msgspec.Struct, frozen=True):
     clock: int = 0
     tip: bytes = b""  # the newest audit entry's hash
     last_change: bytes = b""  # the hash of the newest entry that changed content
+    records: int = 0  # so that a cut tail can be counted
     rows: int = 0
     sum: bytes = bytes(32)
     kinds: tuple[int, ...] = ()  # the kinds of record ever written

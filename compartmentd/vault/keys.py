@@ -15,6 +15,7 @@ class Purpose(bytes, Enum):
     AUDIT = b"vault/1/audit"
     HEAD = b"vault/1/head"
     ROW_SUM = b"vault/1/row-sum"
+    EXPORT = b"vault/1/export"
 
 
 class Role(bytes, Enum):
@@ -26,10 +27,17 @@ class Role(bytes, Enum):
     DERIVED = b"D"
     AUDIT = b"A"
     HEAD = b"T"
+    CHUNK = b"E"
+    LAST_CHUNK = b"Z"
 
 
 def derive(secret: bytes, purpose: Purpose, vault_id: bytes) -> bytes:
     return HKDF(SHA256(), KEY_SIZE, salt=vault_id, info=purpose.value).derive(secret)
+
+
+def context(vault_id: bytes, role: Role, row: int) -> bytes:
+    """The associated data that binds a value to its vault, role and row."""
+    return vault_id + role + row.to_bytes(8, signed=True)
 
 
 class Keys:
@@ -38,11 +46,11 @@ class Keys:
         self.record_keys = derive(master, Purpose.RECORD_KEYS, vault_id)
         self.audit = derive(master, Purpose.AUDIT, vault_id)
         self.head = derive(master, Purpose.HEAD, vault_id)
+        self.export = derive(master, Purpose.EXPORT, vault_id)
         self._row_hash = blake2b(key=derive(master, Purpose.ROW_SUM, vault_id), digest_size=32)
 
     def context(self, role: Role, row: int) -> bytes:
-        """The associated data that binds a value to its vault, role and row."""
-        return self.vault_id + role + row.to_bytes(8, signed=True)
+        return context(self.vault_id, role, row)
 
     def row_hash(self, role: Role, row: int, value: bytes) -> int:
         """A row's term in the head's sum. Keyed, or an attacker could pick rows whose terms cancel."""

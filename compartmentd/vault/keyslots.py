@@ -15,6 +15,7 @@ from msgspec import Meta, msgpack
 
 from compartmentd.rpc.errors import ForeignVault, KeyfileNeeded, VaultDamaged, WrongPassphrase
 from compartmentd.vault import cipher
+from compartmentd.vault.fields import encode_over
 from compartmentd.vault.keys import Keys, Purpose, derive
 
 FORMAT = 1
@@ -59,6 +60,13 @@ class Keyslot(msgspec.Struct, frozen=True):
         return derive(stretched + second_factor, Purpose.KEYSLOT, vault_id)
 
 
+def header_body(copy: object) -> bytes | None:
+    """None unless the checksum holds."""
+    if isinstance(copy, bytes) and sha256(body := copy[:-CHECKSUM_SIZE]).digest() == copy[-CHECKSUM_SIZE:]:
+        return body
+    return None
+
+
 class _Versioned(msgspec.Struct, frozen=True):
     format: int
 
@@ -77,15 +85,16 @@ class Header(_Versioned, frozen=True):
     def decode(cls, copies: Iterable[object]) -> Header:
         """The first whole copy. The checksum tells damage from a wrong passphrase; the head authenticates it."""
         for copy in copies:
-            if isinstance(copy, bytes) and sha256(body := copy[:-CHECKSUM_SIZE]).digest() == copy[-CHECKSUM_SIZE:]:
+            if body := header_body(copy):
                 with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
                     if (found := msgpack.decode(body, type=_Versioned).format) != FORMAT:
                         raise ForeignVault(f"the vault has format {found}", "upgrade Compartment to open it")
                     return msgpack.decode(body, type=cls)
         raise VaultDamaged("both copies of the vault's keyslots are damaged", "restore a backup")
 
-    def encode(self) -> bytes:
-        body = msgpack.encode(self)
+    def encode(self, stored: Iterable[object] = ()) -> bytes:
+        """Over the `stored` copies of the header that it succeeds."""
+        body = encode_over(self, next(filter(None, map(header_body, stored)), None))
         return body + sha256(body).digest()
 
     @property

@@ -19,14 +19,15 @@ from compartmentd.files import published
 from compartmentd.rpc.errors import CompartmentError, ReadOnly, VaultDamaged, VaultReplaced
 from compartmentd.vault import cipher
 from compartmentd.vault.audit import entry_hash, read_chain
-from compartmentd.vault.container import HEAD_ROW, Container
+from compartmentd.vault.container import EVERY_RECORD, HEAD_ROW, ONE_RECORD, SIGNATURE_ROW, Container
 from compartmentd.vault.head import Head, Tally
 from compartmentd.vault.keys import Keys, Role
 from compartmentd.vault.keyslots import Credential, Header
-from compartmentd.vault.records import Record, open_record, seal_derived, unwrap_key
+from compartmentd.vault.records import Record, open_record
 from compartmentd.vault.witness import Witness
 from compartmentd.vault.writing import Change, Writing
 
+WRITER_SIZE = 8
 BEHIND = ReadOnly(
     "the vault is read-only: it is an older or diverged copy of the one that this machine last wrote",
     "keep it as it is with `compartment restore --accept`, or join the two with `compartment merge OTHER.vault`",
@@ -42,9 +43,9 @@ class Vault:
         self.damaged = False
         self.read_only: CompartmentError | None = ReadOnly("the vault has not been read yet")
         self._rows: dict[str, int] = {}
-        self._writer = os.urandom(4)
-        self._plain_head = self._read_head()
-        self.head = Head.decode(self._plain_head) if self._plain_head else Head(salt=os.urandom(16))
+        self._writer = os.urandom(WRITER_SIZE)
+        self.plain_head = self._read_head()
+        self.head = Head.decode(self.plain_head) if self.plain_head else Head(salt=os.urandom(16))
 
     @classmethod
     def create(cls, path: Path, credential: Credential, caller: str) -> Vault:
@@ -54,7 +55,7 @@ class Vault:
             new = cls(container, header, keys)
             new.read_only = None
             with new.writing() as writing:
-                writing.put_header(header)
+                writing.put_header(header.encode())
                 writing.apply(Change(caller, "init"))
         return cls(Container(path), header, keys)
 
@@ -73,11 +74,10 @@ class Vault:
 
     def records(self) -> Iterator[Record]:
         """Every authentic record, in the order first written. At the end, `damaged` and `read_only` are settled."""
-        tally, whole = Tally(self.keys), self._plain_head is not None
-        self._rows.clear()
+        tally, whole = Tally(self.keys), self.plain_head is not None
+        rows = {}
         try:
-            query = "SELECT row, keys.box, records.box, derived FROM records LEFT JOIN keys USING (row)"
-            for row, wrapped_key, box, derived in self.container.rows(query):
+            for row, wrapped_key, box, derived in self.container.rows(EVERY_RECORD):
                 try:
                     record = open_record(self.keys, row, wrapped_key, box, derived)
                 except cipher.Inauthentic:
@@ -85,16 +85,37 @@ class Vault:
                     continue
                 tally.add(Role.KEY, row, wrapped_key)
                 tally.add(Role.BODY, row, box)
-                self._rows[record.id] = row
+                rows[record.id] = row
                 yield record
-            whole &= next(self.container.rows("SELECT count(*) FROM keys")) == (len(self._rows),)
-            audit = self.container.rows("SELECT row, box FROM audit")
-            for role, boxes in ((Role.HEADER, self.container.headers().items()), (Role.AUDIT, audit)):
-                for row, box in boxes:
-                    tally.add(role, row, box if isinstance(box, bytes) else b"")
+            whole &= next(self.container.rows("SELECT count(*) FROM keys")) == (len(rows),)
+            self.tally_rest(tally)
         except VaultDamaged:
             whole = False
-        self._settle(whole and tally.matches(self.head))
+        self._rows = rows
+        self.settle(whole and tally.matches(self.head))
+
+    def tally_rest(self, tally: Tally) -> None:
+        """Add the rows that are no records."""
+        audit = self.container.rows("SELECT row, box FROM audit")
+        for role, boxes in ((Role.HEADER, self.container.headers().items()), (Role.AUDIT, audit)):
+            for row, box in boxes:
+                tally.add(role, row, box if isinstance(box, bytes) else b"")
+
+    def read(self, record_id: str) -> Record | None:
+        if (row := self._rows.get(record_id)) is None:
+            return None
+        try:
+            return open_record(self.keys, *next(self.container.rows(ONE_RECORD, row), (row, None, None, None)))
+        except cipher.Inauthentic:
+            raise VaultDamaged(f"record {row} of the vault is damaged") from None
+
+    def reopen(self, header: Header, keys: Keys) -> None:
+        """Go on with the file that a rekey put in place. Its records are in the same rows."""
+        rekeyed = Vault(Container(self.container.path), header, keys)
+        self.container.close()
+        self.container, self.header, self.keys = rekeyed.container, header, keys
+        self.head, self.plain_head = rekeyed.head, rekeyed.plain_head
+        self.witness.record(self.head.last_change)
 
     def commit(self, changes: Sequence[Change]) -> None:
         with self.writing() as writing:
@@ -103,13 +124,15 @@ class Vault:
         self.witness.record(self.head.last_change)
 
     @contextmanager
-    def writing(self) -> Iterator[Writing]:
-        self.require_writable()
+    def writing(self, *, catching_up: bool = False) -> Iterator[Writing]:
+        """`catching_up` is for the merge that brings what a vault is behind on."""
+        if not (catching_up and self.read_only is BEHIND):
+            self.require_writable()
         with self.container.transaction() as db:
             writing = self._begin(db)
             yield writing
-            plain_head = writing.seal_head(self._plain_head)
-        self.head, self._plain_head = writing.head, plain_head
+            plain_head = writing.seal_head(self.plain_head)
+        self.head, self.plain_head = writing.head, plain_head
         self._rows.update(writing.new_rows)
 
     def rehearse(self, record: Record) -> Record:
@@ -123,21 +146,35 @@ class Vault:
         return read_back
 
     def rederive(self, derived: Mapping[str, bytes]) -> None:
-        """Replace records' derived data. That is no change of content, so the head does not cover it."""
-        self.require_writable()
-        with self.container.transaction() as db:
+        with self.writing() as writing:
             for record_id, data in derived.items():
-                row = self._rows[record_id]
-                key = unwrap_key(self.keys, row, self.container.box("keys", row))
-                db.execute(
-                    "UPDATE records SET derived = ? WHERE row = ?", (seal_derived(self.keys, row, key, data), row)
-                )
+                writing.put_derived(record_id, data)
 
     def require_writable(self) -> None:
         if self.read_only:
             raise ReadOnly(self.read_only.message, self.read_only.hint)
 
-    def descends_from(self, change: bytes) -> bool:
+    @property
+    def signed(self) -> bool:
+        return self.container.box("head", SIGNATURE_ROW) is not None
+
+    @property
+    def behind(self) -> bool:
+        """Older than, or diverged from, the vault that this machine last saw at this path."""
+        seen = self.witness.last_seen()
+        return seen is not None and not self._descends_from(seen)
+
+    def settle(self, whole: bool) -> None:
+        self.damaged = not whole
+        if self.damaged:
+            self.read_only = ReadOnly("the vault is damaged, so it is read-only and memories may be missing")
+        elif self.behind:
+            self.read_only = BEHIND
+        else:
+            self.read_only = None
+            self.witness.record(self.head.last_change)
+
+    def _descends_from(self, change: bytes) -> bool:
         if change == self.head.last_change:
             return True
         chain = read_chain(self.container, self.keys, newest_first=True)
@@ -145,19 +182,9 @@ class Vault:
 
     def _begin(self, db: sqlite3.Connection) -> Writing:
         # A commit that failed at its last sync may have landed all the same.
-        if self._read_head() != self._plain_head:
+        if self._read_head() != self.plain_head:
             raise VaultReplaced("the vault's file is not as this daemon left it, so the vault is now locked")
         return Writing(db, self.keys, self.head, self._rows, self._writer)
-
-    def _settle(self, whole: bool) -> None:
-        self.damaged = not whole
-        if self.damaged:
-            self.read_only = ReadOnly("the vault is damaged, so it is read-only and memories may be missing")
-        elif (seen := self.witness.last_seen()) and not self.descends_from(seen):
-            self.read_only = BEHIND
-        else:
-            self.read_only = None
-            self.witness.record(self.head.last_change)
 
     def _read_head(self) -> bytes | None:
         try:

@@ -12,12 +12,11 @@ from msgspec.structs import replace
 from compartmentd.rpc.errors import VaultDamaged
 from compartmentd.vault import cipher
 from compartmentd.vault.audit import AuditEntry, entry_hash
-from compartmentd.vault.container import HEAD_ROW, HEADER_ROWS, SIGNATURE_ROW
+from compartmentd.vault.container import HEAD_ROW, HEADER_ROWS, ONE_RECORD, SIGNATURE_ROW
 from compartmentd.vault.fields import encode_over
 from compartmentd.vault.head import Head, Tally
 from compartmentd.vault.keys import Keys, Role
-from compartmentd.vault.keyslots import Header
-from compartmentd.vault.records import Kind, Record, Revision, open_record, seal_record
+from compartmentd.vault.records import Kind, Record, Revision, open_record, seal_derived, seal_record, unwrap_key
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -28,7 +27,10 @@ class Change(msgspec.Struct, frozen=True):
     records: Sequence[Record] = ()
     read: Sequence[str] = ()
     searches: dict[str, int] = {}
-    joins: bytes | None = None  # the tip of a merged copy's chain
+    joins: Sequence[bytes] = ()  # further parents: a merged copy's tip, or the loose ends that a recovery found
+    lost: Sequence[str] = ()
+    gaps: Sequence[bytes] = ()
+    is_change: bool = False  # even without records: a file from before it is a rollback
 
 
 class Writing:
@@ -45,7 +47,7 @@ class Writing:
             self.put(record, record.revision or (clock, self._writer))
         fresh = [record for record in change.records if record.revision is None]
         entry = AuditEntry(
-            parents=tuple(parent for parent in (self.head.tip, change.joins) if parent),
+            parents=tuple(filter(None, dict.fromkeys((self.head.tip, *change.joins)))),
             clock=clock,
             writer=self._writer,
             time=time.time(),
@@ -55,9 +57,11 @@ class Writing:
             erased=tuple(bytes.fromhex(r.id) for r in fresh if r.kind == Kind.TOMBSTONE),
             read=tuple(map(bytes.fromhex, change.read)),
             searches=change.searches,
+            lost=tuple(map(bytes.fromhex, change.lost)),
+            gaps=tuple(change.gaps),
         )
         tip = self.append_audit(entry.encode())
-        changed = change.records or change.joins or not self.head.last_change
+        changed = change.records or change.is_change or not self.head.last_change
         self.head = replace(self.head, clock=clock, tip=tip, last_change=tip if changed else self.head.last_change)
 
     def put(self, record: Record, revision: Revision) -> None:
@@ -86,15 +90,26 @@ class Writing:
         self._tally.add(Role.AUDIT, row, box)
         return entry_hash(plain)
 
-    def put_header(self, header: Header) -> None:
-        encoded = header.encode()
+    def put_derived(self, record_id: str, derived: bytes) -> None:
+        """That is no change of content, so the head does not cover it."""
+        row = self._rows[record_id]
+        (wrapped_key,) = self._db.execute("SELECT box FROM keys WHERE row = ?", (row,)).fetchone() or (None,)
+        try:
+            key = unwrap_key(self._keys, row, wrapped_key)
+        except cipher.Inauthentic:
+            raise _damaged(row) from None
+        box = seal_derived(self._keys, row, key, derived) if derived else None
+        self._db.execute("UPDATE records SET derived = ? WHERE row = ?", (box, row))
+
+    def put_header(self, encoded: bytes) -> None:
         for table, row in HEADER_ROWS.items():
             self._db.execute(f"INSERT INTO {table} VALUES (?, ?)", (row, encoded))
             self._tally.add(Role.HEADER, row, encoded)
 
     def seal_head(self, stored: bytes | None) -> bytes:
         """Write the head over the `stored` one, and return its plain bytes."""
-        self.head = replace(self.head, rows=self._tally.rows, sum=self._tally.sum, kinds=tuple(sorted(self._kinds)))
+        records, kinds = len(self._rows) + len(self.new_rows), tuple(sorted(self._kinds))
+        self.head = replace(self.head, records=records, rows=self._tally.rows, sum=self._tally.sum, kinds=kinds)
         plain = encode_over(self.head, stored)
         box = cipher.seal(self._keys.head, plain, self._keys.context(Role.HEAD, HEAD_ROW))
         self._db.execute("INSERT OR REPLACE INTO head VALUES (?, ?)", (HEAD_ROW, box))
@@ -103,12 +118,15 @@ class Writing:
 
     def take_out(self, row: int) -> Record:
         """Read a row that is about to be replaced, and take it out of the sum."""
-        query = "SELECT keys.box, records.box, derived FROM keys JOIN records USING (row) WHERE row = ?"
-        wrapped_key, box, derived = self._db.execute(query, (row,)).fetchone() or (b"", b"", None)
+        _, wrapped_key, box, derived = self._db.execute(ONE_RECORD, (row,)).fetchone() or (row, b"", b"", None)
         try:
             previous = open_record(self._keys, row, wrapped_key, box, derived)
         except cipher.Inauthentic:
-            raise VaultDamaged(f"record {row} of the vault is damaged, so nothing was written") from None
+            raise _damaged(row) from None
         self._tally.remove(Role.KEY, row, wrapped_key)
         self._tally.remove(Role.BODY, row, box)
         return previous
+
+
+def _damaged(row: int) -> VaultDamaged:
+    return VaultDamaged(f"record {row} of the vault is damaged, so nothing was written")

@@ -1,0 +1,42 @@
+"""`compartment merge`"""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from compartmentd.cli import custody, output, prompts
+from compartmentd.cli.context import Context
+from compartmentd.rpc import locate
+
+LABELS = {
+    "added": "added",
+    "updated": "updated",
+    "erased": "erased",
+    "joined": "changed on both sides and joined",
+    "folded": "stored on both sides and folded",
+    "audit_entries": "audit entries joined",
+}
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("other", metavar="OTHER", help="a copy of this vault; it is not changed (--keyfile is its)")
+    parser.add_argument("--dry-run", action="store_true", help="count, and change nothing")
+    prompts.add_passphrase_flag(parser)
+
+
+def run(context: Context, args: Namespace) -> None:
+    other = custody.absolute(args.other)
+    locate.require_vault(str(other))
+    prompt = "The other vault's passphrase: "
+    context.report(
+        custody.with_keys(context, args, "Merging", "merge", prompt, path=bytes(other), dry_run=args.dry_run), _show
+    )
+
+
+def _show(reply: dict[str, Any]) -> None:
+    parts = "; ".join(f"{reply[name]:,} {label}" for name, label in LABELS.items() if reply[name]) or "no records"
+    verb = "Would merge" if reply["dry_run"] else "Merged"
+    output.say(f"{verb}: {parts}." if reply["changed"] else "This vault already has all that the other one has.")
+    if reply["secrets_renamed"]:
+        output.warn("A secret had two values. The newer keeps the name, and the older is NAME.conflict-ID.")
+    if reply["grants_narrowed"]:
+        output.warn("Both sides changed one caller's grants. It gets only what both allow: see `compartment grant`.")

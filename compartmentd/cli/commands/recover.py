@@ -1,0 +1,34 @@
+"""`compartment recover`"""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from compartmentd.cli import custody, output, prompts
+from compartmentd.cli.context import Context
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("out", metavar="OUT", help="a new vault, with the same passphrase; the original is not changed")
+    prompts.add_passphrase_flag(parser)
+
+
+def run(context: Context, args: Namespace) -> None:
+    out = custody.absolute(args.out)
+    with custody.visiting(context):
+        reply = custody.with_keys(context, args, "Recovering", "recover", path=bytes(out))
+    context.report(reply | {"path": str(out)}, _show)
+
+
+def _show(reply: dict[str, Any]) -> None:
+    custody.show_problems(reply["problems"])
+    lost = "Lost" if reply["count_is_certain"] else "Lost, at least"
+    output.say(
+        f"Saved to {reply['path']}: {custody.inventory(reply)}.",
+        f"{lost}: records {reply['lost']:,}, audit entries {reply['lost_audit_entries']:,}.",
+    )
+    if reply["access_closed"]:
+        output.warn(
+            "A grant may be among the losses, so the new vault denies every caller that has none of its own.",
+            "Check the rest with `compartment grant`; `compartment grant '*' --remove` lifts the denial.",
+        )
+    output.warn(f"`compartment restore {reply['path']}` puts it in place; merging a backup then refills what it can.")

@@ -1,0 +1,19 @@
+"""`compartment reindex`"""
+
+from argparse import ArgumentParser, Namespace
+
+from compartmentd.cli import custody
+from compartmentd.cli.context import Context
+
+BUNDLED = "bundled"
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--re-embed", action="store_true", help="make all search data again, and not only the unfit")
+    parser.add_argument("--model", metavar="DIR", help=f"change to a converted model's folder, or back to `{BUNDLED}`")
+
+
+def run(context: Context, args: Namespace) -> None:
+    model = args.model and (BUNDLED.encode() if args.model == BUNDLED else bytes(custody.absolute(args.model)))
+    reply = custody.long_call(context, "Reindexing", "reindex", re_embed=args.re_embed, model=model)
+    context.report(reply, f"Rebuilt the indexes, and embedded {reply['embedded']:,} records with {reply['model']}.")

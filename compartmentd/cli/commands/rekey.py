@@ -1,0 +1,26 @@
+"""`compartment rekey`"""
+
+from argparse import ArgumentParser, Namespace
+
+from compartmentd.cli import custody, output, prompts
+from compartmentd.cli.context import Context
+
+FLAG = "--new-passphrase-stdin"
+
+
+def configure(parser: ArgumentParser) -> None:
+    prompts.add_passphrase_flag(parser)
+    parser.add_argument(FLAG, action="store_true", help="read the new one from standard input, after the current one")
+
+
+def run(context: Context, args: Namespace) -> None:
+    custody.require_unlocked(context)
+    current = prompts.passphrase(args, "Current passphrase: ")
+    new = prompts.new_passphrase(from_stdin=args.new_passphrase_stdin, flag=FLAG)
+    reply = custody.long_call(context, "Rekeying", "rekey", passphrase=current, new_passphrase=new)
+    custody.keep_unlocking(context, new, custody.keyfile_in_keychain(context) if reply["keyfile"] else None)
+    context.report(reply, "The passphrase and every key are new.")
+    output.warn(
+        "Earlier copies and backups still open with the old passphrase.",
+        "If a variable or a SecretRef unlocks this vault, give it the new one.",
+    )

@@ -1,0 +1,45 @@
+"""`compartment restore`"""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from compartmentd.cli import custody, output, prompts
+from compartmentd.cli.context import Context
+from compartmentd.rpc import locate
+from compartmentd.rpc.errors import WrongPassphrase
+
+
+def configure(parser: ArgumentParser) -> None:
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("file", nargs="?", metavar="FILE", help="a backup, or a recovered vault")
+    what.add_argument("--accept", action="store_true", help="keep the older or diverged copy that is already in place")
+    prompts.add_passphrase_flag(parser)
+
+
+def run(context: Context, args: Namespace) -> None:
+    if args.accept:
+        reply = custody.with_keys(context, args, "Verifying", "accept")
+        said = "Accepted: the vault can be written to again." if reply["accepted"] else "There was nothing to accept."
+        context.report(reply, said + (" It is locked." if reply["locked"] else ""))
+        return
+    backup = custody.absolute(args.file)
+    locate.require_vault(str(backup))
+    keyfile, passphrase = custody.keyfile(context), prompts.passphrase(args, "The backup's passphrase: ")
+    reply = custody.long_call(
+        context, "Restoring", "restore", path=bytes(backup), passphrase=passphrase, keyfile=keyfile
+    )
+    custody.keep_unlocking(context, passphrase, context.keyfile)
+    locked = True
+    if reply.pop("was_unlocked"):
+        try:
+            locked = context.call("unlock", passphrase=passphrase, keyfile=keyfile)["locked"]
+        except WrongPassphrase as error:  # it was checked with the keyfile that the daemon held until now
+            output.warn(f"Unlock it yourself: {error.message}.")
+    kept = reply["kept"] and os.fsdecode(reply["kept"])
+    state = "locked" if locked else "unlocked"
+    context.report(reply | {"kept": kept, "locked": locked}, f"Restored, and {state}: {custody.inventory(reply)}.")
+    if kept:
+        output.warn(
+            f"The vault that it replaced is now {kept}.",
+            "`compartment merge` can bring back what only that file has. No shred reaches it: delete it when done.",
+        )

@@ -1,0 +1,121 @@
+"""What the commands that work on the vault's whole file share: progress, a passphrase when needed, and findings."""
+
+from __future__ import annotations
+
+import os
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from compartmentd import settings
+from compartmentd.cli import output, prompts
+from compartmentd.cli.context import Context
+from compartmentd.rpc import errors, frames, locate
+from compartmentd.rpc.operations.custody import PassphraseNeeded
+from compartmentd.unlocking import keychain, startup
+
+SHOWN = 10
+
+
+def absolute(named: str) -> Path:
+    return Path(os.path.expanduser(named)).absolute()
+
+
+def long_call(
+    context: Context, label: str, operation: str, on_data: Callable[[Any], None] | None = None, /, **arguments: object
+) -> Any:
+    sent_ahead = []
+    with output.progress(label) as advance:
+
+        def on_part(part: dict[str, Any]) -> None:
+            if "outcome" in part:
+                sent_ahead.append(part["outcome"])
+            elif "done" in part:
+                advance(part)
+            elif on_data:
+                on_data(part)
+
+        reply = context.client.request(operation, arguments, on_part)
+    for kind, reply in sent_ahead:
+        context.client.close()  # its process was replaced
+        if kind == frames.FAILED:
+            raise errors.from_wire(reply)
+    return reply
+
+
+def with_keys(
+    context: Context, args: Namespace, label: str, operation: str, prompt: str = "Passphrase: ", **arguments: object
+) -> Any:
+    """Ask for the passphrase only if the daemon has not the keys."""
+    arguments["keyfile"] = keyfile(context)
+    if not args.passphrase_stdin:
+        with suppress(PassphraseNeeded):
+            return long_call(context, label, operation, **arguments)
+    return long_call(context, label, operation, passphrase=prompts.passphrase(args, prompt), **arguments)
+
+
+@contextmanager
+def visiting(context: Context) -> Iterator[None]:
+    """Looking into a copy leaves no daemon of its own behind."""
+    passing = context.vault != locate.vault_path() and context.call_if_running("status") is None
+    try:
+        yield
+    finally:
+        if passing and (context.call_if_running("status") or {}).get("locked"):
+            context.call_if_running("stop")
+
+
+def keyfile(context: Context) -> bytes | None:
+    """The one named by the flag, or else the one that the vault unlocks with at start."""
+    if context.keyfile is None:
+        with suppress(errors.BadSettings):
+            configured = startup.configured_keyfile(context.vault, _config(context))
+            context.keyfile = configured if configured and absolute(configured).exists() else None
+    return context.read_keyfile()
+
+
+def require_unlocked(context: Context) -> None:
+    """So that this is reported before a passphrase is asked for."""
+    status = context.call("status")
+    if status["locked"]:
+        raise errors.VaultLocked
+    if status.get("read_only"):
+        raise errors.ReadOnly(status["warning"], status["hint"])
+
+
+def keep_unlocking(context: Context, passphrase: str, keyfile_path: str | None) -> None:
+    """After the credentials have changed, a start must not try the old ones."""
+    if keychain.holds(context.vault):
+        try:
+            keychain.remember(context.vault, passphrase, keyfile_path)
+        except keychain.KeychainUnavailable as error:
+            with suppress(keychain.KeychainUnavailable):
+                keychain.forget(context.vault)
+            output.warn(f"The keychain was not updated: {error.message}", "Run `compartment unlock --keychain` again.")
+
+
+def keyfile_in_keychain(context: Context) -> str | None:
+    with suppress(keychain.KeychainUnavailable):
+        return keychain.recall(context.vault).keyfile if keychain.holds(context.vault) else None
+    return None
+
+
+def show_problems(problems: list[dict[str, Any]]) -> None:
+    for problem in problems:
+        output.say(f"{problem['part']}: {problem['message']}")
+        for field in ("rows", "ids"):
+            if named := problem.get(field):
+                more = f" and {problem['count'] - SHOWN:,} more" if problem["count"] > SHOWN else ""
+                output.say(f"  {field} {', '.join(map(str, named[:SHOWN]))}{more}")
+
+
+def inventory(counts: dict[str, Any]) -> str:
+    nouns = ("memories", "relations", "secrets", "grants", "packs", "tombstones", "audit_entries")
+    held = [noun for noun in nouns if counts.get(noun) or noun == "memories"]
+    return ", ".join(f"{noun.replace('_', ' ')} {counts[noun]:,}" for noun in held)
+
+
+def _config(context: Context) -> settings.Config:
+    return settings.load(Path(locate.settings_path(context.vault)))

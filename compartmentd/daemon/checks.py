@@ -1,0 +1,125 @@
+"""Verifying the vault, reading its audit chain, and signing it. All of it works while the vault is locked."""
+
+from __future__ import annotations
+
+from collections import deque
+from contextlib import closing
+
+import msgspec
+
+from compartmentd.daemon.keyholding import Job, Reply, as_job
+from compartmentd.rpc.errors import InvalidInput, VaultDamaged
+from compartmentd.vault import signature as signatures
+from compartmentd.vault.audit import AuditEntry, decode_entry, read_chain
+from compartmentd.vault.container import Container
+from compartmentd.vault.records import Kind
+from compartmentd.vault.salvage import sound
+from compartmentd.vault.survey import MAX_NAMED, Problem, Survey
+from compartmentd.vault.vault import BEHIND
+
+NOUNS = {
+    Kind.MEMORY: "memories",
+    Kind.RELATION: "relations",
+    Kind.SECRET: "secrets",
+    Kind.GRANT: "grants",
+    Kind.PACK: "packs",
+    Kind.TOMBSTONE: "tombstones",
+}
+RECOVER = "`compartment recover NEW.vault` saves all that is still authentic; or restore a backup"
+REMEDIES = {
+    "derived": "no memory is lost: `compartment reindex` makes the search data again",
+    "witness": BEHIND.hint,
+    "signature": "get the file again from whoever signed it",
+}
+
+
+def counts(survey: Survey) -> Reply:
+    by_kind = {noun: survey.kinds[kind] for kind, noun in NOUNS.items()}
+    return {"records": survey.kinds.total(), **by_kind, "audit_entries": len(survey.history.hashes)}
+
+
+@as_job
+def verify(job: Job, *, only: str | None) -> Reply:
+    if only == "signature":
+        with job.still(), sound(job.path, own=True) as container:
+            return _verdict(*_signature(job, container))
+    with job.own_vault() as (vault, fault):
+        survey = Survey(vault, job.meter)
+        problems = [Problem("file", fault)] if fault else []
+        problems += survey.audit_damage() if only else survey.finish().damage()
+        if problems and job.store and not job.store.vault.container.replaced:
+            job.store.vault.settle(whole=False)
+        if survey.history.whole and vault.behind:
+            problems.append(Problem("witness", "the vault is older than, or diverged from, the one last seen here"))
+        if only:
+            return _verdict({"audit_entries": len(survey.history.hashes), "head": vault.head.tip.hex()}, problems)
+        if survey.damaged_derived:
+            problems.append(Problem.naming("derived", "search data is damaged", survey.damaged_derived))
+        signed, unsound = _signature(job, vault.container)
+        return _verdict(counts(survey) | signed, problems + unsound)
+
+
+@as_job
+def audit_log(job: Job, *, limit: int, by: str | None, action: str | None, record_id: str | None) -> Reply:
+    entries: deque[Reply] = deque()
+    damaged, prefix = 0, (record_id or "").strip().lower()
+    with job.own_vault() as (vault, _):
+        for _row, plain in job.meter.over(read_chain(vault.container, vault.keys, newest_first=True)):
+            if plain is None:
+                damaged += 1
+                continue
+            entry = decode_entry(plain)
+            if by in (None, entry.caller) and action in (None, entry.action) and (shown := _shown(entry, prefix)):
+                entries.appendleft(shown)
+                if len(entries) == limit:
+                    break
+    # A merge appends the other copy's entries, which are often older.
+    return {"entries": sorted(entries, key=lambda each: each["time"]), "damaged": damaged}
+
+
+@as_job
+def message_to_sign(job: Job, *, time: int) -> Reply:
+    _require_locked(job)
+    with sound(job.path, own=True) as container:
+        return {"message": signatures.message(container, time, job.meter)}
+
+
+@as_job
+def sign(job: Job, *, time: int, key: bytes, signature: bytes) -> Reply:
+    _require_locked(job)
+    with closing(Container(job.path)) as container:
+        signatures.attach(container, signatures.Signature(key, time, signature), job.meter)
+    return {"signer": key.hex(), "signed_at": time}
+
+
+def _require_locked(job: Job) -> None:
+    if job.store:
+        raise InvalidInput("the vault was unlocked again before it could be signed")
+
+
+def _signature(job: Job, container: Container) -> tuple[Reply, list[Problem]]:
+    try:
+        found = signatures.check(container, job.meter)
+    except VaultDamaged as damage:
+        return {"signer": None}, [Problem("signature", damage.message)]
+    return {"signer": found.key.hex(), "signed_at": found.time} if found else {"signer": None}, []
+
+
+def _verdict(facts: Reply, problems: list[Problem]) -> Reply:
+    hint = {"hint": REMEDIES.get(problems[0].part, RECOVER)} if problems else {}
+    return {"ok": not problems, **facts, "problems": msgspec.to_builtins(problems), **hint}
+
+
+def _shown(entry: AuditEntry, prefix: str) -> Reply | None:
+    """None if it names no id with this prefix."""
+    about: Reply = {}
+    for field in ("wrote", "erased", "read", "lost"):
+        if ids := [each for each in map(bytes.hex, getattr(entry, field)) if each.startswith(prefix)]:
+            about[field] = {"count": len(ids), "ids": ids[:MAX_NAMED]}
+    if prefix and not about:
+        return None
+    who = {"time": entry.time, "clock": entry.clock, "caller": entry.caller, "action": entry.action}
+    return who | about | ({"searches": entry.searches} if entry.searches else {})
+
+
+HANDLERS = {"verify": verify, "audit_log": audit_log, "message_to_sign": message_to_sign, "sign": sign}

@@ -1,0 +1,105 @@
+"""Exporting memories and relations as `import_records` takes them, and taking in an encrypted export's chunks."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+from msgspec import msgpack
+
+from compartmentd.memory import lookup_keys
+from compartmentd.memory.call import Call, Reply
+from compartmentd.memory.draft import Draft
+from compartmentd.memory.importing import import_records
+from compartmentd.memory.union import set_apart
+from compartmentd.memory.values import Memory, Relation, Secret, Value
+from compartmentd.rpc.operations.custody import BadExport
+from compartmentd.rpc.operations.upkeep import MAX_IMPORT_BATCH
+from compartmentd.vault import sealed_export
+
+CHUNK_ITEMS, CHUNK_BYTES = 256, 1 << 20
+
+
+class Chunk(msgspec.Struct, omit_defaults=True):
+    items: list[Any] = []
+    secrets: list[Secret] = []
+
+
+def export(call: Call, *, sealed_with: str | None) -> Reply:
+    with call.store.writer:  # one state of the vault; what follows waits for the client, and holds up nobody
+        held = [value for value in call.catalog.vault_values() if isinstance(value, Memory | Relation)]
+        secrets = call.catalog.every(Secret)
+        revealed = [secret.id for secret in secrets] if sealed_with else []
+        call.store.audit(call.who.caller, "export" if sealed_with else "export plaintext", revealed)
+    sealer = sealed_export.Sealer(sealed_with) if sealed_with else None
+    if sealer:
+        call.channel.part({"frame": sealer.header})
+    counts: Counter[str] = Counter()
+    for kind, noun in ((Memory, "memories"), (Relation, "relations")):
+        wanted = (value for value in held if isinstance(value, kind) and call.sees(value))
+        for batch in _batches(wanted):
+            items = [msgspec.to_builtins(value) | {"namespace": value.namespace} for value in batch]
+            call.channel.part({"frame": sealer.seal(msgpack.encode(Chunk(items)))} if sealer else {"items": items})
+            counts[noun] += len(items)
+            call.channel.progress(counts.total(), call.store.vault.head.records)
+    if sealer:
+        # Last, because a captured secret is stored only once a memory refers to it.
+        for some in _batches(secrets):
+            call.channel.part({"frame": sealer.seal(msgpack.encode(Chunk(secrets=some)))})
+        call.channel.part({"frame": sealer.seal(msgpack.encode(Chunk()), last=True)})
+    reply = {"memories": counts["memories"], "relations": counts["relations"], "encrypted": sealer is not None}
+    return reply | {"secrets": len(revealed), "secrets_left_out": len(secrets) - len(revealed)}
+
+
+def import_chunk(
+    call: Call, *, ticket: bytes, number: int, last: bool, chunk: bytes, check_only: bool, **options: Any
+) -> Reply:
+    plain = sealed_export.open_chunk(ticket, number, chunk, last=last)
+    try:
+        opened = msgpack.decode(plain, type=Chunk)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        raise BadExport from None
+    if len(opened.items) > MAX_IMPORT_BATCH or not all(_is_id(secret.id) for secret in opened.secrets):
+        raise BadExport
+    if check_only:
+        return {}
+    reply = import_records(call, items=opened.items, source="export", **options)
+
+    def plan(draft: Draft) -> int:
+        return sum(_place(draft, secret, assume_referrer=options["dry_run"]) for secret in opened.secrets)
+
+    if opened.secrets:
+        reply["secrets"] += Draft(call.catalog).run(plan)[0] if options["dry_run"] else call.write("import", plan)
+    return reply | {"items": len(opened.items)}
+
+
+def _place(draft: Draft, secret: Secret, *, assume_referrer: bool) -> bool:
+    """Never in place of another value of that name."""
+    namesakes = draft.find(Secret, lookup_keys.secret_named(secret.name))
+    needed = not secret.captured or assume_referrer or draft.ids(lookup_keys.referring_to(secret.name))
+    if draft.knows(secret.id) or not needed or any(each.value == secret.value for each in namesakes):
+        return False
+    draft.put(set_apart(secret) if namesakes else secret)
+    return True
+
+
+def _is_id(text: str) -> bool:
+    return len(text) == 32 and set(text) <= set("0123456789abcdef")
+
+
+def _batches(values: Iterable[Any]) -> Iterator[list[Any]]:
+    batch: list[Value] = []
+    size = 0
+    for value in values:
+        batch.append(value)
+        size += len(msgpack.encode(value))
+        if len(batch) == CHUNK_ITEMS or size >= CHUNK_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+HANDLERS = {"export": export, "import_chunk": import_chunk}

@@ -1,0 +1,90 @@
+"""Opening a vault's file only to read it, however damaged it is."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import groupby, product
+from operator import itemgetter
+from pathlib import Path
+
+import msgpack
+
+from compartmentd.rpc.errors import StorageFailed, VaultDamaged
+from compartmentd.vault import carving, cipher
+from compartmentd.vault.container import HEAD_ROW, HEADER_ROWS, Container, Scratch
+from compartmentd.vault.keys import Keys, Role
+from compartmentd.vault.keyslots import Header, header_body
+from compartmentd.vault.meter import Meter
+from compartmentd.vault.records import open_record
+from compartmentd.vault.vault import Vault
+
+Opener = Callable[[Iterable[object]], tuple[Header, Keys]]  # from the copies of a header
+
+WRAPPED_KEY_SIZE = cipher.NONCE_SIZE + cipher.KEY_SIZE + cipher.TAG_SIZE
+MAX_RIVALS = 16  # cells that claim one row
+
+
+@contextmanager
+def sound(path: Path, *, own: bool = False) -> Iterator[Container]:
+    """A file whose pages are in order. Only in the daemon's `own` may SQLite undo a write that was cut short."""
+    unfinished = Path(f"{path}-journal").exists()
+    with closing(Container(path, writable=own and unfinished)) as container:
+        container.hold_still()
+        container.check_pages()
+        yield container
+
+
+@contextmanager
+def salvaged(path: Path, opener: Opener, meter: Meter) -> Iterator[tuple[Vault, str | None]]:
+    """The daemon's own vault, and what is wrong with its pages. If anything is, it is put together from their cells."""
+    with ExitStack() as stack:
+        try:
+            container, fault = stack.enter_context(sound(path, own=True)), None
+        except VaultDamaged as damage:
+            container, fault = stack.enter_context(closing(Scratch(path))), damage.message
+            _carve(container, meter)
+        header, keys = opener(container.headers().values())
+        if fault:
+            _sort_cells(container, keys, meter)
+        yield Vault(container, header, keys), fault
+
+
+def _carve(scratch: Container, meter: Meter) -> None:
+    command = [sys.executable, "-P", "-m", carving.__name__, str(scratch.path)]
+    with scratch.transaction() as db, subprocess.Popen(command, stdout=subprocess.PIPE) as carver:
+        db.execute("CREATE TABLE cells (row INTEGER, box BLOB, derived BLOB)")
+        cells = msgpack.Unpacker(carver.stdout, max_buffer_size=2 * carving.MAX_CELL)
+        db.executemany("INSERT INTO cells VALUES (?, ?, ?)", meter.over(cells))
+        if carver.wait():
+            raise StorageFailed(f"{scratch.path} could not be read to its end", "copy it to a sound disk first")
+        db.execute("CREATE INDEX by_row ON cells (row)")
+        for table, row in HEADER_ROWS.items():
+            for (box,) in db.execute("SELECT box FROM cells WHERE row = ?", (row,)):
+                if header_body(box):
+                    db.execute(f"INSERT OR IGNORE INTO {table} VALUES (?, ?)", (row, box))
+
+
+def _sort_cells(scratch: Container, keys: Keys, meter: Meter) -> None:
+    """A box opens in one role and row alone, and so says itself where it belongs."""
+    with scratch.transaction() as db:
+        every = meter.over(db.execute("SELECT row, box, derived FROM cells ORDER BY row"))
+        for row, group in groupby(every, itemgetter(0)):
+            cells = [cell for position, cell in enumerate(group) if position < MAX_RIVALS]
+            places = [("audit", keys.audit, Role.AUDIT)] + [("head", keys.head, Role.HEAD)] * (row == HEAD_ROW)
+            for (table, key, role), (_, box, _) in product(places, cells):
+                with suppress(cipher.Inauthentic):
+                    cipher.unwrap(key, box, keys.context(role, row))
+                    db.execute(f"INSERT OR IGNORE INTO {table} VALUES (?, ?)", (row, box))
+            versions = []
+            for wrapped_key in {box for _, box, _ in cells if len(box) == WRAPPED_KEY_SIZE}:
+                for _, box, derived in cells:
+                    with suppress(cipher.Inauthentic):
+                        revision = open_record(keys, row, wrapped_key, box, None).revision
+                        versions.append((revision, wrapped_key, box, derived))
+            if versions:
+                _, wrapped_key, box, derived = max(versions, key=itemgetter(0))
+                db.execute("INSERT INTO keys VALUES (?, ?)", (row, wrapped_key))
+                db.execute("INSERT INTO records VALUES (?, ?, ?)", (row, box, derived))

@@ -1,0 +1,129 @@
+"""Reading and authenticating a whole vault, and naming what is wrong with it."""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+from collections.abc import Collection, Iterator
+from itertools import islice
+
+import msgspec
+
+from compartmentd.rpc.errors import VaultDamaged
+from compartmentd.vault import cipher
+from compartmentd.vault.container import EVERY_RECORD, HEAD_ROW, HEADER_ROWS, SIGNATURE_ROW
+from compartmentd.vault.head import Tally
+from compartmentd.vault.history import History
+from compartmentd.vault.keys import Role
+from compartmentd.vault.keyslots import header_body
+from compartmentd.vault.meter import Meter
+from compartmentd.vault.records import Record, open_record
+from compartmentd.vault.vault import Vault
+
+MAX_NAMED = 100
+
+
+class Problem(msgspec.Struct, frozen=True, omit_defaults=True):
+    part: str  # file, header, head, records, audit, derived, witness or signature
+    message: str
+    count: int = 0
+    rows: tuple[int, ...] = ()
+    ids: tuple[str, ...] = ()
+
+    @classmethod
+    def naming(cls, part: str, message: str, rows: Collection[int] = (), ids: Collection[str] = ()) -> Problem:
+        return cls(part, message, max(len(rows), len(ids)), (*islice(rows, MAX_NAMED),), (*islice(ids, MAX_NAMED),))
+
+
+class Survey:
+    """It reads the audit chain at once. The other findings stand when `records()` has been read to its end."""
+
+    def __init__(self, vault: Vault, meter: Meter) -> None:
+        self.vault, self._meter = vault, meter
+        meter.expect(vault.head.rows - vault.head.records)
+        self.history = History(vault, meter)
+        self.kinds: Counter[int] = Counter()
+        self.clock = max(vault.head.clock, self.history.clock)
+        self.unreadable_rows: list[int] = []
+        self.lost_rows = 0  # of those, the ones that the vault should have
+        self.replayed: dict[str, int] = {}  # rows, by id, that hold an older version than the audit chain names
+        self.absent: set[str] = set()  # ids whose latest version is in no row
+        self.damaged_derived: list[int] = []
+        self._adds_up = False
+
+    def records(self) -> Iterator[Record]:
+        """Those that are authentic, and not known to be outdated."""
+        vault, tally, opened = self.vault, Tally(self.vault.keys), set()
+        self.absent = {record_id for record_id, version in self.history.latest.items() if not version.lost}
+        for row, wrapped_key, box, derived in self._meter.over(vault.container.rows(EVERY_RECORD)):
+            try:
+                record = open_record(vault.keys, row, wrapped_key, box, derived)
+            except cipher.Inauthentic:
+                self.unreadable_rows.append(row)
+                continue
+            opened.add(row)
+            tally.add(Role.KEY, row, wrapped_key)
+            tally.add(Role.BODY, row, box)
+            assert record.revision
+            if record.id in self.absent and record.revision < self.history.latest[record.id].revision:
+                self.replayed[record.id] = row
+                continue
+            self.absent.discard(record.id)
+            if record.derived is None:
+                self.damaged_derived.append(row)
+            self.kinds[record.kind] += 1
+            self.clock = max(self.clock, record.revision[0])
+            yield record
+        slots = {row for (row,) in vault.container.rows("SELECT row FROM keys")}
+        count = vault.head.records if vault.plain_head else max(opened, default=0)
+        missing = set(range(1, count + 1)) - opened
+        self.lost_rows = len(missing)
+        self.unreadable_rows = sorted({*self.unreadable_rows, *missing, *(slots - opened)})
+        vault.tally_rest(tally)
+        self._adds_up = tally.matches(vault.head)
+
+    def finish(self) -> Survey:
+        deque(self.records(), 0)
+        return self
+
+    def damage(self) -> list[Problem]:
+        """What makes the vault unfit to be written to or copied from."""
+        found = [*self._header_damage(), *self._record_damage(), *self.audit_damage()]
+        if self.vault.plain_head and not self._adds_up and not found:
+            found.append(Problem("head", "the rows do not add up to the head: it, or a row, is from another copy"))
+        return found
+
+    def require_whole(self, name: str, hint: str | None = None) -> None:
+        if found := self.damage():
+            raise VaultDamaged(f"{name} is damaged: {found[0].message}", hint)
+
+    def audit_damage(self) -> Iterator[Problem]:
+        history = self.history
+        if self.vault.plain_head is None:
+            yield Problem("head", "the head is damaged, so rows could be missing unnoticed")
+        if history.damaged_rows:
+            yield Problem.naming("audit", "audit entries are damaged, missing or out of place", history.damaged_rows)
+        elif self.vault.plain_head and not history.whole:
+            yield Problem("audit", "the audit chain does not lead to the head: a part of it is from another copy")
+
+    def _header_damage(self) -> Iterator[Problem]:
+        container = self.vault.container
+        copies = {row: header_body(copy) for row, copy in container.headers().items()}
+        if damaged := [row for row in HEADER_ROWS.values() if not copies.get(row)]:
+            yield Problem.naming("header", "a copy of the keyslots is damaged or missing", damaged)
+        elif len(set(copies.values())) > 1:
+            yield Problem.naming("header", "the two copies of the keyslots differ", copies)
+        allowed = {table: {row} for table, row in HEADER_ROWS.items()} | {"head": {HEAD_ROW, SIGNATURE_ROW}}
+        for table, rows in allowed.items():
+            if stray := [row for (row,) in container.rows(f"SELECT row FROM {table}") if row not in rows]:
+                yield Problem.naming("file", f"the table `{table}` holds rows that do not belong there", stray)
+
+    def _record_damage(self) -> Iterator[Problem]:
+        if self.unreadable_rows:
+            yield Problem.naming("records", "records are damaged or missing", self.unreadable_rows)
+        if self.replayed:
+            message = "records were put back to an earlier version"
+            yield Problem.naming("records", message, self.replayed.values(), self.replayed)
+        gone = sorted(self.absent - self.replayed.keys())
+        for erased, noun in ((False, "records"), (True, "tombstones")):
+            if ids := [each for each in gone if self.history.latest[each].erased == erased]:
+                yield Problem.naming("records", f"{noun} that the audit chain names cannot be read", ids=ids)
