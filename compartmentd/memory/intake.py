@@ -12,8 +12,9 @@ from typing import Generic, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from compartmentd.memory import credentials
-from compartmentd.memory.lookup_keys import SECRET_SCHEME
+from compartmentd import credentials
+from compartmentd.credentials.judging import names_credential
+from compartmentd.credentials.references import SCHEME
 from compartmentd.memory.values import Memory, Relation
 from compartmentd.recall.features import Featurizer
 from compartmentd.rpc.errors import InvalidInput
@@ -32,24 +33,24 @@ class Admitted(msgspec.Struct, Generic[T_co]):
 def admit(value: T, salt: bytes) -> Admitted[T]:
     secrets: dict[str, str] = {}
 
-    def scrub(text: str) -> str:
-        pieces, done = [], 0
-        for found in credentials.find(text):
-            secret = text[found.start : found.end]
-            # The same value gets the same name, so duplicates stay duplicates. Keyed, so that a name tests no guess.
-            name = f"{found.kind}-{blake2b(secret.encode(), key=salt, digest_size=6).hexdigest()}"
-            secrets[name] = secret
-            pieces += [text[done : found.start], SECRET_SCHEME, name]
-            done = found.end
-        return "".join(pieces) + text[done:]
+    def reference(kind: str, secret: str) -> str:
+        # The same value gets the same name, so duplicates stay duplicates. Keyed, so that a name tests no guess.
+        name = f"{kind}-{blake2b(secret.encode(), key=salt, digest_size=6).hexdigest()}"
+        secrets[name] = secret
+        return SCHEME + name
 
-    for field in ("namespace", "author"):
-        if credentials.find(getattr(value, field)):
+    def scrub(text: str, label: str = "") -> str:
+        return credentials.replace(text, credentials.find(text, label), reference)
+
+    for field in ("namespace", "author", "origin"):  # looked up by their exact text, so no reference can stand in them
+        if credentials.find(getattr(value, field, None) or ""):
             raise InvalidInput(f"{field}: it holds what looks like a credential")
     if isinstance(value, Memory):
         changes = {"text": scrub(value.text), "source": scrub(value.source), "tags": tuple(map(scrub, value.tags))}
     else:
-        changes = {field: scrub(getattr(value, field)) for field in ("subject", "predicate", "object")}
+        label = value.predicate if names_credential(value.predicate) else value.subject
+        changes = {field: scrub(getattr(value, field)) for field in ("subject", "predicate")}
+        changes["object"] = scrub(value.object, label)
     return Admitted(replace(value, **changes) if secrets else value, secrets)
 
 

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
 from collections.abc import Iterator
 
+from compartmentd.credentials.references import CAPTURED, SCHEME
 from compartmentd.memory.values import Memory, Relation, Secret, Value
 
 Key = tuple[object, ...]
-
-SECRET_SCHEME = "secret://"
-_REFERENCE = re.compile(SECRET_SCHEME + r"([a-z0-9-]+?-[0-9a-f]{12})")  # of a captured secret
 
 
 def fold(name: str) -> str:
@@ -39,6 +36,14 @@ def of_origin(origin: str) -> Key:
     return "origin", origin
 
 
+def of_alias(alias: str) -> Key:
+    return "alias", alias
+
+
+def of_successor(memory_id: str) -> Key:
+    return "successor", memory_id
+
+
 def of_type(value_type: type[Value]) -> Key:
     """Every value of a type other than Memory, which the recall index lists."""
     return "type", value_type
@@ -60,13 +65,17 @@ def references(value: Value) -> list[str]:
         text = f"{value.subject} {value.predicate} {value.object}"
     else:
         return []
-    return _REFERENCE.findall(text) if SECRET_SCHEME in text else []
+    return CAPTURED.findall(text) if SCHEME in text else []
 
 
 def keys_of(value: Value) -> Iterator[Key]:
     if isinstance(value, Memory):
         if value.superseded_by is None:
             yield same_text(value)
+        else:
+            yield of_successor(value.superseded_by)
+        if value.aliases:
+            yield from map(of_alias, value.aliases)
         if value.origin:
             yield of_origin(value.origin)
     else:

@@ -58,6 +58,7 @@ def link(call: Call, *, src_id: str | None, namespace: str | None, **fields: Any
         notice = {"updated": True} if ended else {}
         # Each source keeps its own relation, so that forgetting one memory leaves what another says.
         if kept := next((each for each in periods if new.src_id in (None, each.src_id)), None):
+            draft.keep_secrets(item, kept)
             return {"id": kept.id, "duplicate": True, **notice}
         draft.add(replace(item, value=replace(new, valid_from=periods[0].valid_from)) if periods else item)
         return {"id": new.id, "duplicate": False}

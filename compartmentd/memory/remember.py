@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from compartmentd.credentials.references import SCHEME
 from compartmentd.memory import intake, lookup_keys, replies, times
 from compartmentd.memory.call import Call, Reply, clean_tags
 from compartmentd.memory.claims import require_one_claim
@@ -84,6 +85,7 @@ def unite(kept: Memory, again: Memory) -> Memory:
     return replace(
         kept,
         tags=tags,
+        origin=kept.origin if again.origin else None,  # once stored on purpose, it outlives its line in a file
         importance=max(kept.importance, again.importance),
         expires=longer.expires,
         expires_at=longer.expires_at,
@@ -171,7 +173,7 @@ def _replace(call: Call, draft: Draft, old: Memory, successor_id: str) -> None:
 def secrets_notice(item: Admitted[Any]) -> Reply:
     if not item.secrets:
         return {}
-    references = [lookup_keys.SECRET_SCHEME + name for name in item.secrets]
+    references = [SCHEME + name for name in item.secrets]
     return {"secrets": references[:20], "notice": "credentials were moved to the secret store; references remain"}
 
 

@@ -1,0 +1,64 @@
+"""Whether a name promises a credential, and whether a value looks like one."""
+
+import re
+
+# The endings of such names, in identifiers and in prose.
+NAME = (
+    r"(?i:(?:api|secret|access|private|auth|signing|encrypt(?:ion)?|master|licen[sc]e|account|subscription|app|admin"
+    r"|service|role|preshared)[ _-]?key(?:_base)?|secret|token|pass(?:word|wort|wd|phrase)|credentials?|authorization"
+    r"|[_-](?:pass|pwd?|auth|pat)|\bpwd|mật khẩu|contraseña|mot de passe|пароль|токен)"
+    r"|_KEY|密码|密碼|密钥|秘钥|金鑰|令牌|口令|パスワード|トークン|キー|비밀번호|토큰"
+)
+_NAME = re.compile(rf"(?:{NAME})(?:_?\d+)?\Z")
+_NOT_SECRET = re.compile(
+    r"(?i)(?:public|publishable|(?<![a-z])pub|page|next|continuation|cursor|sync|cache|idempotency|partition|primary"
+    r"|foreign|sort|object|site|host|gpg)[ _-]?(?:api[ _-]?)?(?:key|token)(?:_?\d+)?\Z"
+)
+
+_FILLER = re.compile(r"x{8}|X{8}|0{16}|\*{3}|\.{3}|(?i:your[_-]|placeholder|redacted|change[_-]?me)|EXAMPLE")
+_TEMPLATE = re.compile(
+    r"""<.*>|\[.*\]|\$?\{.*\}|\$\(.*|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|%s|%\w+%|%\(\w+\)s|[xX*.#•_-]+"""
+    r"|(?i:(?:my|the|your|db)?[_-]?(?:pass(?:word|wd)?|pwd?|token)|api[_-]?key|todo|none|null)"
+    r"|(?:secret|op|vault|file):/.*",
+    re.DOTALL,
+)
+_PLACE = re.compile(r"[a-z][a-z0-9+.-]*://|~/|\.\.?/|/(?:[a-z0-9_.-]+/)|[A-Z]:\\|[\w.+-]+@[\w-]+\.[a-z]|arn:|sha\d+:")
+_PUBLIC = re.compile(r"pk[_.-]|ssh-|AAAA[BCE]|age1|npub1|SHA256:|0x[0-9a-fA-F]{40}\Z")
+_CODE = re.compile(r"[A-Za-z_][A-Za-z_.]{3,}[(\[]")
+_SEPARATORS = re.compile(r"[-_./: ]")
+_WORD = re.compile(r"(?:[A-Z]?[a-z]{1,19}|[A-Z]{1,19})?\d{0,8}|\d{1,4}[A-Za-z]{1,2}")
+_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^-_./: ]")
+_LONG_RUN = re.compile(r"[a-z0-9]{24}|[A-Z0-9]{24}")
+_SPEAKABLE = re.compile(r"(?i)(?=.*[aeiouy])(?!.*(?:[^aeiouy]{4}|q[^u]|[jqvxz][^aeiouy]))[a-z]{3,}")
+
+
+def names_credential(name: str) -> bool:
+    name = name[-60:]
+    return _NAME.search(name) is not None and _NOT_SECRET.search(name) is None
+
+
+def has_filler(value: str) -> bool:
+    """As in a key that a manual prints."""
+    return _FILLER.search(value) is not None
+
+
+def is_placeholder(value: str) -> bool:
+    return has_filler(value) or _TEMPLATE.fullmatch(value) is not None
+
+
+def points_elsewhere(value: str) -> bool:
+    """A placeholder, a path, a URL, an expression or a public key."""
+    return is_placeholder(value) or any(pattern.match(value) for pattern in (_PLACE, _PUBLIC, _CODE))
+
+
+def is_wordy(value: str) -> bool:
+    """Such as `prod-db-2027` or `Tiger42`."""
+    return all(map(_WORD.fullmatch, _SEPARATORS.split(value)))
+
+
+def looks_random(value: str) -> bool:
+    """Chance changes the kind of character every other place, and leaves pieces that nobody could pronounce."""
+    if is_wordy(value):
+        return False
+    odd = [piece for piece in _PIECE.findall(value[:200]) if not _SPEAKABLE.fullmatch(piece)]
+    return _LONG_RUN.search(value) is not None or (len(odd) > 2 and 5 * len("".join(odd)) >= len(value[:200]))
