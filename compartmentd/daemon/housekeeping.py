@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
+import traceback
 
 from compartmentd.daemon.daemon import Daemon
 from compartmentd.daemon.handlers import load_all
@@ -20,6 +21,11 @@ def lock_if_idle(daemon: Daemon, config: Config) -> None:
     minutes = config.settings.auto_lock_minutes
     if minutes and daemon.store and time.time() - daemon.last_used >= minutes * 60:
         daemon.lock(CALLER, f"it was not used for {minutes:g} minutes (auto_lock_minutes)")
+
+
+def log_fault(error: Exception) -> None:
+    """Where, and of what type, but not the message: it could quote a memory."""
+    logging.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
 
 
 def make_round(daemon: Daemon) -> None:

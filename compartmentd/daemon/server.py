@@ -100,4 +100,7 @@ async def _accept(daemon: Daemon) -> None:
 async def _keep_house(daemon: Daemon) -> None:
     while True:
         await anyio.sleep(housekeeping.PERIOD_SECONDS)
-        await to_thread.run_sync(housekeeping.make_round, daemon)
+        try:
+            await to_thread.run_sync(housekeeping.make_round, daemon)
+        except Exception as error:  # noqa: BLE001 (it would cancel the listener, and leave the vault open for good)
+            housekeeping.log_fault(error)

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import logging
 import os
 import select
 import socket
 import time
-import traceback
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -173,8 +171,7 @@ class Session:
             return error
         if isinstance(error, OSError):
             return StorageFailed(f"a file could not be read or written: {error}")
-        # Where, and of what type, but not the message: it could quote a memory.
-        logging.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+        housekeeping.log_fault(error)
         log = locate.log_path(str(self.daemon.vault_path))
         return CompartmentError(f"internal error ({type(error).__name__})", f"please report it, with {log}")
 
