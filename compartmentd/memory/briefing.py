@@ -13,9 +13,7 @@ _CORRESPONDENTS = ("peer/", "group/", "channel/")
 
 
 def context(call: Call, *, max_chars: int, query: str | None, namespace: str | None) -> Reply:
-    namespaces = call.spanned(namespace, seeded=False)
-    if not namespace and not call.access.outsider:  # what others said is found on request, never volunteered
-        namespaces = [each for each in namespaces if not each.startswith(_CORRESPONDENTS)]
+    namespaces = call.spanned(namespace, seeded=False) if namespace else volunteered(call)
     index, conditions = call.catalog.index, call.filter(namespaces, quarantined=False)
     half_lives = call.half_lives(namespaces)
     rows = (
@@ -36,6 +34,12 @@ def context(call: Call, *, max_chars: int, query: str | None, namespace: str | N
             said.add(text)
     reply["left_out"] = max(total - len(results), 0)
     return reply
+
+
+def volunteered(call: Call) -> list[str]:
+    """The namespaces that are shown unasked. What others said is found on request only."""
+    spanned = call.spanned(None, seeded=False)
+    return [each for each in spanned if call.access.outsider or not each.startswith(_CORRESPONDENTS)]
 
 
 def _item(memory: Memory) -> Reply:

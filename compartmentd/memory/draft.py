@@ -85,6 +85,8 @@ class Draft(View):
             self.erase(relation_id)
         if value:
             self._drop_unreferenced(value)
+        if isinstance(value, Memory):  # or the next import would bring it back
+            self._own |= {alias: None for alias in value.aliases if not self.knows(alias)}
 
     def _drop_unreferenced(self, former: Value) -> None:
         for name in keys.references(former):
