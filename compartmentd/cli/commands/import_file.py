@@ -6,61 +6,74 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from compartmentd.cli import jsonl, output
+from compartmentd.cli import import_report, output, prompts, records
 from compartmentd.cli.context import Context
-from compartmentd.rpc.errors import InvalidInput
+from compartmentd.integrations.imports.formats import SKIPPED
+from compartmentd.integrations.markdown import SUFFIXES
+from compartmentd.rpc.operations.upkeep import MAX_IMPORT_BATCH
 
-# One transaction each: small enough that other clients' writes get their turn.
-BATCH_LINES, BATCH_BYTES = 256, 1 << 20
-MAX_LISTED = 1000
+BATCH_BYTES = 1 << 20
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("file", help="JSON Lines; a line needs only `text`")
+    parser.add_argument(
+        "file", help="an export, JSON Lines or JSON (a record needs only `text`), Markdown, or a folder"
+    )
     parser.add_argument("--namespace", help="put everything here")
     parser.add_argument("--dry-run", action="store_true", help="count, and store nothing")
+    prompts.add_passphrase_flag(parser)
 
 
 def run(context: Context, args: Namespace) -> int:
-    options = {"namespace": args.namespace, "source": os.path.basename(args.file), "dry_run": args.dry_run}
-    counts: Counter[str] = Counter(context.call("import_records", items=[], **options) | {"rejected": 0})
+    if os.path.isdir(args.file) or args.file.lower().endswith(SUFFIXES):
+        return import_report.report(context, _import_markdown(context, args))
+    return import_report.report(context, _import_json(context, args))
+
+
+def _import_markdown(context: Context, args: Namespace) -> dict[str, Any]:
+    from pathlib import Path
+
+    from compartmentd.integrations.markdown.mirror import Mirror
+
+    path, mirror = Path(args.file).resolve(strict=True), Mirror(context.client, args.namespace, dry_run=args.dry_run)
+    if path.is_dir():
+        mirror.folder(path)
+    else:
+        mirror.file(path, path.parent)
+    return import_report.result_of(mirror.counts, mirror.faults, dry_run=args.dry_run)
+
+
+def _import_json(context: Context, args: Namespace) -> dict[str, Any]:
+    source = os.fsencode(os.path.basename(args.file)).decode(errors="replace")
+    options = {"namespace": args.namespace, "source": source, "dry_run": args.dry_run}
     faults: list[dict[str, Any]] = []
     with open(args.file, "rb") as file, output.progress("Importing") as advance:
+        counts = Counter(context.call("import_records", items=[], **options) | {"rejected": 0, "skipped": 0})
         done, total = 0, os.fstat(file.fileno()).st_size
-        for batch in _batches(jsonl.read(file)):
-            good = [line for line in batch if line.fault is None]
-            reply = context.call("import_records", items=[line.value for line in good], **options)
-            rejected = [(good[position].number, why) for position, why in reply.pop("rejected")]
-            rejected += [(line.number, line.fault) for line in batch if line.fault]
-            counts.update(reply | {"rejected": len(rejected)})
-            faults += [{"line": number, "error": why} for number, why in sorted(rejected)[: MAX_LISTED - len(faults)]]
-            done += sum(line.size for line in batch)
-            advance({"done": done, "total": total})
-    context.report({**counts, "errors": faults, "dry_run": args.dry_run}, _show)
-    return InvalidInput.exit_status if faults else 0
+        for batch in _batches(records.read(file)):
+            good = [entry for entry in batch if entry.fault is None and entry.value is not SKIPPED]
+            reply = context.call("import_records", items=[entry.value for entry in good], **options)
+            rejected = [good[position]._replace(fault=why) for position, why in reply["rejected"]]
+            rejected += [entry for entry in batch if entry.fault]
+            counts.update(reply | {"rejected": len(rejected), "skipped": sum(e.value is SKIPPED for e in batch)})
+            rejected.sort(key=lambda entry: (entry.line, entry.item or 0))
+            faults += map(_fault, rejected[: import_report.MAX_LISTED - len(faults)])
+            done += sum(entry.size for entry in batch)
+            advance({"done": min(done, total), "total": total})
+    return import_report.result_of(counts, faults, dry_run=args.dry_run)
 
 
-def _batches(lines: Iterable[jsonl.Line]) -> Iterator[list[jsonl.Line]]:
+def _batches(entries: Iterable[records.Entry]) -> Iterator[list[records.Entry]]:
     batch, size = [], 0
-    for line in lines:
-        batch.append(line)
-        size += line.size
-        if len(batch) == BATCH_LINES or size >= BATCH_BYTES:
+    for entry in entries:
+        batch.append(entry)
+        size += entry.size
+        if len(batch) == MAX_IMPORT_BATCH or size >= BATCH_BYTES:
             yield batch
             batch, size = [], 0
     if batch:
         yield batch
 
 
-def _show(result: dict[str, Any]) -> None:
-    output.warn(*(f"line {fault['line']}: {fault['error']}" for fault in result["errors"]))
-    others = {
-        "relations": "relations",
-        "duplicates": "already stored",
-        "expired": "expired",
-        "forgotten": "forgotten earlier",
-        "secrets": "credentials moved to the secret store",
-        "rejected": "rejected",
-    }
-    parts = [f"{'Would import' if result['dry_run'] else 'Imported'} {result['imported']:,} memories"]
-    output.say("; ".join(parts + [f"{result[name]:,} {label}" for name, label in others.items() if result[name]]) + ".")
+def _fault(entry: records.Entry) -> dict[str, Any]:
+    return {"line": entry.line, **({"item": entry.item} if entry.item else {}), "error": entry.fault}

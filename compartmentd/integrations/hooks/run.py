@@ -7,8 +7,8 @@ import _signal  # type: ignore[import-not-found]  # `signal` and `json` import `
 import os
 import sys
 
-from compartmentd.rpc.client import OWNER, Client
-from compartmentd.rpc.errors import CompartmentError
+from compartmentd.rpc.client import OWNER, Client, resolve_chat_type
+from compartmentd.rpc.errors import CompartmentError, NotRunning, NoVault, VaultLocked
 from compartmentd.rpc.project import project_namespaces
 
 TYPE_CHECKING = False
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 NAMES = ("recall", "capture", "flush")
 DEADLINE_SECONDS = 0.6
-ANSWER_SECONDS = 30  # for the child that goes on with a capture
 MAX_EVENT = 32 << 20
 
 
@@ -25,23 +24,25 @@ class Event:
     """What the host wrote on standard input, and who we are to the daemon."""
 
     def __init__(self, fields: dict[str, Any], flags: dict[str, str]) -> None:
-        self.fields = fields
+        self._fields = fields
+        self.session = self.text("session_id")[:200].replace("\0", "")
+        self.caller = flags.get("--caller", OWNER)
+        self.shared = "--peer" in flags or resolve_chat_type(flags.get("--chat-type")) != "direct"
         self.folder = os.environ.get("CLAUDE_PROJECT_DIR") or self.text("cwd") or os.getcwd()
         self.projects = project_namespaces(self.folder)
         self.client = Client(
             flags.get("--vault"),
-            caller=flags.get("--caller", OWNER),
+            caller=self.caller,
             agent=True,
             chat_type=flags.get("--chat-type"),
             peer=flags.get("--peer"),
             projects=self.projects,
             assert_offline="--assert-offline" in flags,
             start=False,  # a start could ask the keychain, and so the user
-            timeout=ANSWER_SECONDS,
         )
 
     def text(self, *path: str) -> str:
-        value: Any = self.fields
+        value: Any = self._fields
         for key in path:
             value = value.get(key) if isinstance(value, dict) else None
         return value.encode(errors="replace").decode() if isinstance(value, str) else ""
@@ -63,6 +64,8 @@ def run(name: str, flags: dict[str, str]) -> NoReturn:
             from compartmentd.integrations.hooks.recall import flush, recall
 
             (recall if name == "recall" else flush)(event)
+    except (VaultLocked, NotRunning, NoVault):
+        pass  # `recall` has told the user, and a capture waits
     except (CompartmentError, OSError, ValueError) as error:
         print(f"compartment: {ascii(str(error))[1:-1]}", file=sys.stderr, flush=True)
     finally:
@@ -76,7 +79,7 @@ class _JsonRules:
 
 
 def _read_event() -> dict[str, Any]:
-    with open(0, "rb") as stream:
+    with open(0, "rb", closefd=False) as stream:
         text = stream.read(MAX_EVENT).decode(errors="replace").lstrip("\ufeff \t\r\n")
     try:
         fields = _json.make_scanner(_JsonRules)(text, 0)[0]  # type: ignore[arg-type]

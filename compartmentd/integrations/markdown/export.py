@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from compartmentd.files import write_file
+from compartmentd.integrations.markdown import DAILY
 from compartmentd.rpc.errors import AlreadyExists
 
-MAIN, DAILY = "main", "daily"
+MAIN = "main"
 
 _INLINE_MARKUP = re.compile(r"[\\`*\[<]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_MARKUP = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[#>+=~-]))")

@@ -1,0 +1,74 @@
+"""Our memory provider in Hermes Agent. Unlike an MCP server, a provider is told who takes part in each chat."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from compartmentd.integrations import launch
+from compartmentd.integrations.clients import SERVER_NAME, client_named
+from compartmentd.integrations.editors import ConfigError, ConfigFile, write_atomically
+
+if TYPE_CHECKING:
+    from compartmentd.cli.context import Context
+
+HERMES = client_named("hermes")
+SOURCE = Path(__file__).parents[1] / "bundled/plugins/hermes"
+PROVIDER = ("memory", "provider")
+
+
+class OtherProvider(ConfigError):
+    code = "other_provider"
+    hint = "Hermes takes one at a time: run `hermes memory off`, then try again"
+
+
+def install(context: Context, *, dry_run: bool = False) -> bool:
+    """Returns whether anything changed, or would. The owners that the user has listed stay."""
+    config, folder = HERMES.open_config(), _folder()
+    if (chosen := config.editor.get(PROVIDER)) and chosen != SERVER_NAME:
+        raise OtherProvider(f"Hermes uses the memory provider {chosen!r}, which was left in place")
+    if (folder / "__init__.py").exists() and not _is_ours(folder):
+        raise ConfigError(f"{folder} holds another program's plugin, and was left as it is", "move it away")
+    config.editor.set(PROVIDER, SERVER_NAME)
+    settings = ConfigFile(folder / "settings.json")
+    command = [launch.executable(), "--caller", HERMES.name, *launch.vault_arguments(context.vault)]
+    command += launch.daemon_flags(keyfile=context.keyfile, assert_offline=context.assert_offline)
+    settings.editor.set(("command",), command)
+    settings.editor.set(("owners",), settings.editor.get(("owners",), []))
+    wanted = {
+        folder / file.name: file.read_bytes() for file in sorted(SOURCE.iterdir(), reverse=True) if file.is_file()
+    }
+    stale = {path: content for path, content in wanted.items() if not path.is_file() or path.read_bytes() != content}
+    changed = bool(stale) or settings.changed or config.changed
+    if not dry_run:
+        for path, content in stale.items():
+            write_atomically(path, content)
+        settings.save(backup=False)
+        config.save()  # last, so that Hermes never finds half a provider
+    return changed
+
+
+def uninstall(*, dry_run: bool = False) -> bool:
+    """Returns whether there was anything to take out."""
+    config, folder = HERMES.open_config(), _folder()
+    if dry_run or not _is_ours(folder):
+        return _is_ours(folder)
+    if config.editor.get(PROVIDER) == SERVER_NAME:
+        config.editor.delete(PROVIDER if len(config.editor.get(PROVIDER[:1])) > 1 else PROVIDER[:1])
+        config.save()
+    folder.unlink() if folder.is_symlink() else shutil.rmtree(folder)
+    return True
+
+
+def installed() -> bool:
+    return HERMES.open_config().editor.get(PROVIDER) == SERVER_NAME and _is_ours(_folder())
+
+
+def _folder() -> Path:
+    return HERMES.folder / "plugins" / SERVER_NAME
+
+
+def _is_ours(folder: Path) -> bool:
+    """PyPI's `compartment` may have a plugin of the same name."""
+    return (folder / "audience.py").is_file()
