@@ -10,8 +10,9 @@ from typing import Any
 from compartmentd import settings
 from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
+from compartmentd.integrations.hooks.capture import catch_up
 from compartmentd.rpc import locate
-from compartmentd.rpc.errors import BadSettings, KeyfileNeeded, WrongPassphrase
+from compartmentd.rpc.errors import BadSettings, CompartmentError, KeyfileNeeded, WrongPassphrase
 from compartmentd.unlocking import keychain, startup
 from compartmentd.unlocking.providers import Unresolved
 
@@ -52,3 +53,6 @@ def run(context: Context, args: Namespace) -> None:
     kept = " The keychain holds the passphrase until you lock the vault." if args.keychain else ""
     context.report(reply, "The passphrase is right." if args.once else "Unlocked." + kept)
     output.warn(reply.get("warning"), reply.get("hint"))
+    if not args.once:
+        with suppress(CompartmentError):  # the vault is open all the same, and the next hook tries again
+            catch_up(context.vault)
