@@ -12,7 +12,9 @@ RUN useradd --uid 10001 --home-dir /data --shell /usr/sbin/nologin compartment \
 USER 10001
 WORKDIR /data
 # A new named volume starts with this settings file in it.
-RUN compartment config passphrase '{"source": "file", "provider": "docker", "id": "value"}'
+RUN compartment config secrets '{"providers": {"docker": \
+        {"source": "file", "path": "/run/secrets/compartment_passphrase", "mode": "singleValue"}}}' \
+    && compartment config passphrase '{"source": "file", "provider": "docker", "id": "value"}'
 VOLUME /data
 ENTRYPOINT ["compartment"]
 CMD ["serve"]

@@ -3,15 +3,20 @@
 import shlex
 from collections.abc import Sequence
 
-from compartmentd.cli import output, prompts
+from compartmentd.cli import import_report, output, prompts
+from compartmentd.cli.commands.import_claude import import_memory_files
 from compartmentd.cli.context import Context
-from compartmentd.integrations import service
+from compartmentd.integrations import hermes, service
 from compartmentd.integrations.clients import CLIENTS, McpClient, client_named
 from compartmentd.integrations.connections import Change, add_server, remove_server
 from compartmentd.integrations.editors import backup_dir
+from compartmentd.integrations.hooks import settings as claude_hooks
 from compartmentd.rpc.client import OWNER, resolve_chat_type
-from compartmentd.rpc.errors import CompartmentError, Denied
+from compartmentd.rpc.errors import CompartmentError, Denied, NoVault, VaultLocked
 
+# What a host takes besides the server, and the module that installs it.
+COMPANIONS = {"claude": ("the hooks", claude_hooks), "hermes": ("the memory provider", hermes)}
+_ALSO = {"claude": ", with hooks, and import its memory files", "hermes": ", as its memory provider too"}
 _VERBS = {
     "added": ("connected in", "would be connected in"),
     "updated": ("updated in", "would be updated in"),
@@ -40,15 +45,23 @@ def connect(
             assert_offline=context.assert_offline,
             dry_run=dry_run,
         )
+        if hooks and client.name in COMPANIONS:
+            _install_companion(context, change, dry_run)
+        if imports and client is claude_hooks.CLAUDE:
+            change.notes += _import_notes(context, dry_run)
     except CompartmentError as error:
         change.error = error.to_wire()
     return change
 
 
-def disconnect(client: McpClient, *, dry_run: bool = False) -> Change:
+def disconnect(client: McpClient, *, companions: bool = True, dry_run: bool = False) -> Change:
     change = Change(client.name, str(client.config_path), "failed")
     try:
         change = remove_server(client, dry_run=dry_run)
+        if companions and client.name in COMPANIONS:
+            what, companion = COMPANIONS[client.name]
+            if companion.uninstall(dry_run=dry_run):
+                change.notes.append(f"{'Would remove' if dry_run else 'Removed'} {what}.")
     except CompartmentError as error:
         change.error = error.to_wire()
     return change
@@ -66,7 +79,11 @@ def offer_setup(context: Context) -> None:
     found = [client for client in CLIENTS if client.is_present()]
     if not found:
         output.say("No MCP client was found. `compartment integrate --list` shows where each is looked for.")
-    chosen = [client for client in found if prompts.agree(f"Connect {client.title}?", default=True)]
+    chosen = [
+        client
+        for client in found
+        if prompts.agree(f"Connect {client.title}{_ALSO.get(client.name, '')}?", default=True)
+    ]
     show_changes([connect(context, client) for client in chosen])
     if service.manager_for(context.vault).answers() and prompts.agree("Start the daemon at login?", default=True):
         try:
@@ -95,3 +112,21 @@ def require_owner(context: Context) -> None:
     """An agent in a group chat may have a shell, and must not reconnect itself as `direct`."""
     if resolve_chat_type(None) != "direct" or context.caller != OWNER:
         raise Denied("the set-up belongs to the owner, in a private session", "")
+
+
+def _install_companion(context: Context, change: Change, dry_run: bool) -> None:
+    what, companion = COMPANIONS[change.client]
+    try:
+        if companion.install(context, dry_run=dry_run):
+            change.notes.append(f"{'Would install' if dry_run else 'Installed'} {what}.")
+    except hermes.OtherProvider as choice:
+        change.notes.append(f"{choice.message}. {choice.hint}.")
+
+
+def _import_notes(context: Context, dry_run: bool) -> list[str]:
+    try:
+        result = import_memory_files(context, dry_run=dry_run)
+    except (NoVault, VaultLocked) as reason:
+        return [f"Its memory files were not imported, as {reason.message}: run `compartment import-claude` later."]
+    notes = [import_report.summary(result)] if result["files"] else []
+    return notes + (["`compartment import-claude` names what was rejected."] if result["rejected"] else [])

@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Literal
 
 from compartmentd import __version__, settings
-from compartmentd.integrations import launch, service
+from compartmentd.integrations import hermes, launch, service
 from compartmentd.integrations.clients import CLIENTS, McpClient
 from compartmentd.integrations.connections import standing
 from compartmentd.integrations.entry import Entry
+from compartmentd.integrations.hooks import settings as claude_hooks
 from compartmentd.integrations.probe import ProbeFailed
 from compartmentd.rpc import locate
 from compartmentd.rpc.client import Client
@@ -43,6 +44,8 @@ def examine(vault: str) -> Iterator[Finding]:
         "daemon": _daemon,
         "service": _service,
         **{client.name: partial(_client, client) for client in CLIENTS},
+        "hooks": _hooks,
+        "provider": _provider,
     }
     for name, check in checks.items():
         try:
@@ -145,6 +148,30 @@ def _server(client: McpClient, entry: Entry, integrate: str) -> Iterator[Sightin
         yield "fault", error.message, integrate
     else:
         yield "ok", f"connected, with {len(tools)} tools" + (f", as a {chat_type} chat" if chat_type else ""), ""
+
+
+def _hooks(vault: str) -> Iterator[Sighting]:
+    found, install = claude_hooks.installed(), f"run `{_command(vault, 'hook', 'install')}`"
+    if found is None:
+        if standing(claude_hooks.CLAUDE, vault).state == "connected":
+            yield "note", "not installed, so Claude Code recalls only when it thinks to", install
+    elif found.vault != vault:
+        yield "note", f"they use another vault, {found.vault}", install
+    elif not found.current:
+        yield "fault", f"those in {found.settings} are incomplete, or run another installation", install
+    elif found.disabled:
+        yield "note", "Claude Code runs none", f"take `disableAllHooks` out of {found.settings}"
+    else:
+        yield "ok", f"installed for {', '.join(found.events)}", ""
+
+
+def _provider(vault: str) -> Iterator[Sighting]:
+    if standing(hermes.HERMES, vault).state != "connected":
+        return
+    if hermes.installed():
+        yield "ok", "Hermes uses Compartment as its memory provider", ""
+    else:
+        yield "note", "Compartment is not Hermes's memory provider", f"run `{_command(vault, 'integrate', 'hermes')}`"
 
 
 def _command(vault: str, *words: str) -> str:

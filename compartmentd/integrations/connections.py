@@ -61,6 +61,13 @@ def survey(vault: str) -> list[Standing]:
     return [standing(client, vault) for client in CLIENTS]
 
 
+def clients_to_disconnect(vault: str) -> list[McpClient]:
+    """An entry for another vault, or for the other `compartment` package, is taken out only when asked by name."""
+    return [
+        each.client for each in survey(vault) if each.state not in ("not found", "another vault", "another program")
+    ]
+
+
 def add_server(
     client: McpClient,
     vault: str,

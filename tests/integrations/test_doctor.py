@@ -31,11 +31,14 @@ def test_following_its_advice_leaves_no_fault(user):
     user.init().run("service", "install")
     unit = Path(unit_path(str(user.vault)))
     unit.write_text(unit.read_text().replace(str(BIN), "/moved"))
+    user.run("hook", "install")
+    hooks = user.path / ".claude/settings.json"
+    hooks.write_text(hooks.read_text().replace(str(BIN), "/moved"))
     write_entry("cursor", "/moved/compartment")
     write_entry("openclaw", BIN / "compartment")
 
     found = faults(user)
-    assert set(found) == {"service", "cursor", "openclaw"}
+    assert set(found) == {"service", "cursor", "openclaw", "hooks"}
     assert "group chats" in found["openclaw"]["message"]
     for fault in found.values():
         user.run(*shlex.split(re.search("`compartment (.*)`", fault["mend"])[1]))

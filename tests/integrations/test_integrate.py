@@ -63,6 +63,34 @@ def test_integrating_twice_and_removing_keeps_everything_else(user):
         assert client.config_path.stat().st_mode & 0o777 == 0o600
 
 
+def test_claude_gets_its_hooks_and_its_memory_files_and_other_hooks_survive(user):
+    client = install("claude")
+    settings, notes = client.folder / "settings.json", client.folder / "projects/-bakery/memory/oven.md"
+    original = '{\n  // mine\n  "hooks": {"PostToolUse": [{"hooks": [{"type": "command", "command": "lint"}]}]}\n}\n'
+    settings.write_text(original)
+    notes.parent.mkdir(parents=True)
+    notes.write_text("The oven is serviced every March\n")
+
+    assert "import-claude" in user.run("integrate", "claude", "--no-hooks").stdout
+    assert settings.read_text() == original
+    user.init().run("integrate", "claude", "--no-import")
+    once = settings.read_text()
+    assert user.json("hook", "status")["installed"]
+    assert user.json("status")["organic_records"] == 0
+    user.run("integrate", "claude")
+    assert settings.read_text() == once
+    assert user.json("status")["organic_records"] == 1
+    user.run("integrate", "claude", "--remove")
+    assert settings.read_text() == original
+
+
+def test_hermes_keeps_a_memory_provider_that_the_user_chose(user):
+    client = install("hermes", "memory:\n  provider: other\n")
+    assert "left in place" in user.run("integrate", "hermes").stdout
+    assert client.open_config().editor.get(("memory", "provider")) == "other"
+    assert entry_of(client)
+
+
 def test_a_broken_file_is_left_alone_and_named_and_the_others_are_connected(user):
     broken, sound = install("cursor", '{\n"mcpServers": {'), install("codex")
     done = user.run("integrate", "--all", status=1)

@@ -9,8 +9,10 @@ from contextlib import closing
 
 import pytest
 
+from compartmentd.integrations import hermes
 from compartmentd.integrations.clients import client_named
 from compartmentd.integrations.connections import add_server
+from compartmentd.integrations.hooks import settings as claude_hooks
 from compartmentd.panel import autostart
 from harness import BIN, PASSPHRASE, eventually
 
@@ -32,16 +34,19 @@ def states(user):
 
 
 def test_uninstall_undoes_what_init_set_up_and_keeps_the_vault(user):
-    for folder in (".claude", ".cursor", ".codex", ".kiro/settings"):
+    for folder in (".claude", ".cursor", ".hermes", ".codex", ".kiro/settings"):
         (user.path / folder).mkdir(parents=True)
-    assert at_a_terminal(user, "init", typed="\nn\ny\nn\n\n", env={"COMPARTMENT_PASSPHRASE": PASSPHRASE}) == 0
+    assert at_a_terminal(user, "init", typed="\n\nn\ny\nn\n\n", env={"COMPARTMENT_PASSPHRASE": PASSPHRASE}) == 0
     assert states(user) == {
         "claude": "connected",
+        "hermes": "connected",
         "cursor": "not connected",
         "codex": "connected",
         "kiro": "not connected",
     }
     assert user.json("service", "status")["installed"]
+    assert claude_hooks.installed()
+    assert hermes.installed()
     autostart.enable(str(user.vault))
     add_server(client_named("cursor"), str(user.path / "other.vault"))
     foreign = {"mcpServers": {"compartment": {"command": "sh", "args": ["serve"]}}}
@@ -50,12 +55,13 @@ def test_uninstall_undoes_what_init_set_up_and_keeps_the_vault(user):
     user.run("uninstall")
     assert states(user) == {
         "claude": "not connected",
+        "hermes": "not connected",
         "codex": "not connected",
         "cursor": "another vault",
         "kiro": "another program",
     }
     assert not user.json("service", "status")["installed"]
-    assert not autostart.enabled()
+    assert not (autostart.enabled() or claude_hooks.installed() or hermes.installed())
     eventually(lambda: not user.daemons())
     user.unlock()
 

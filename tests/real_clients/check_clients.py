@@ -104,6 +104,10 @@ def test_the_inspectors_strict_check_passes(home, era):
     assert '"memory_search"' in run(home, "mcp-inspector", *command)
 
 
+def test_claude_code_accepts_the_plugin(empty_home):
+    assert "Validation passed" in run(empty_home, "claude", "plugin", "validate", ROOT / "plugins/claude-code")
+
+
 def test_systemd_accepts_the_unit(empty_home):
     unit = empty_home.path / "compartmentd.service"
     unit.write_bytes(units.systemd_unit(str(empty_home.path / 'my 100% "$real" vault'), ["--assert-offline"]))

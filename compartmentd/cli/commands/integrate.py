@@ -7,7 +7,7 @@ from typing import Any
 from compartmentd.cli import output, setup
 from compartmentd.cli.context import Context
 from compartmentd.integrations.clients import CLIENTS, McpClient, client_named
-from compartmentd.integrations.connections import survey
+from compartmentd.integrations.connections import clients_to_disconnect, survey
 from compartmentd.rpc.client import CHAT_TYPES
 from compartmentd.rpc.errors import InvalidInput, NotFound
 
@@ -34,10 +34,10 @@ def run(context: Context, args: Namespace) -> int:
     if args.all and args.chat_type == "direct":
         raise InvalidInput("--chat-type direct opens private memory to a host's group chats, so name that host")
     setup.require_owner(context)
-    clients = named or [client for client in CLIENTS if client.is_present()]
     if args.remove:
+        clients = named or clients_to_disconnect(context.vault)
         changes = [setup.disconnect(client, dry_run=args.dry_run) for client in clients]
-    elif clients:
+    elif clients := named or [client for client in CLIENTS if client.is_present()]:
         options = {"hooks": not args.no_hooks, "imports": not args.no_import, "dry_run": args.dry_run}
         changes = [setup.connect(context, client, chat_type=args.chat_type, **options) for client in clients]
     else:

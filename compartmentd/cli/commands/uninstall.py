@@ -9,14 +9,15 @@ from dataclasses import asdict
 
 from compartmentd.cli import output, setup
 from compartmentd.cli.context import Context
-from compartmentd.integrations import service
-from compartmentd.integrations.connections import Change, survey
+from compartmentd.integrations import hermes, service
+from compartmentd.integrations.connections import clients_to_disconnect
+from compartmentd.integrations.hooks import settings as claude_hooks
 from compartmentd.integrations.purge import purge, require_deletable
 from compartmentd.panel import autostart
 from compartmentd.rpc.errors import CompartmentError, ForeignVault, InvalidInput, NoVault
+from compartmentd.unlocking import keychain
 
 CONFIRMATION = "delete"
-_LEFT_ALONE = ("not found", "another vault", "another program")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,15 +31,22 @@ def run(context: Context, args: Namespace) -> int:
         require_deletable(context.vault)
         if not args.yes:
             _confirm(context.vault)
-    changes = _disconnect_clients(context)
+    ours = clients_to_disconnect(context.vault)
+    changes = [setup.disconnect(client, companions=False) for client in ours]
+    changes = [change for change in changes if change.action != "unchanged"]
     removed, errors = _undo(
         {
+            "Claude Code's hooks": lambda: _remove_hooks(context.vault),
+            "Hermes's memory provider": lambda: hermes.HERMES in ours and hermes.uninstall(),
             "the login service": lambda: service.uninstall(context.vault),
             "the panel's login item": autostart.disable,
-            "the running daemon": lambda: _stop(context),
+            "the keychain item": lambda: _forget_passphrase(context.vault),
         }
     )
-    deleted = purge(context.vault) if args.purge else []
+    with suppress(NoVault, ForeignVault):
+        context.call_if_running("stop")
+    # What could not be undone would be left pointing at nothing, and a second try needs the vault's state.
+    deleted = purge(context.vault) if args.purge and not errors else []
 
     def show(_: object) -> None:
         setup.show_changes(changes)
@@ -62,13 +70,6 @@ def _confirm(vault: str) -> None:
         raise InvalidInput("not confirmed, so nothing was changed")
 
 
-def _disconnect_clients(context: Context) -> list[Change]:
-    """A client of another vault, or of the other `compartment` package, is not ours to disconnect."""
-    ours = [found for found in survey(context.vault) if found.state not in _LEFT_ALONE]
-    changes = [setup.disconnect(found.client) for found in ours]
-    return [change for change in changes if change.action != "unchanged" or change.notes or change.error]
-
-
 def _undo(steps: dict[str, Callable[[], object]]) -> tuple[list[str], list[dict[str, str]]]:
     """Each step says whether there was something to undo. One that fails does not stop the rest."""
     removed, errors = [], []
@@ -81,7 +82,12 @@ def _undo(steps: dict[str, Callable[[], object]]) -> tuple[list[str], list[dict[
     return removed, errors
 
 
-def _stop(context: Context) -> bool:
-    with suppress(NoVault, ForeignVault):
-        return context.call_if_running("stop") is not None
-    return False
+def _remove_hooks(vault: str) -> bool:
+    found = claude_hooks.installed()
+    return found is not None and found.vault == vault and claude_hooks.uninstall()
+
+
+def _forget_passphrase(vault: str) -> bool:
+    held = keychain.holds(vault)
+    keychain.forget(vault)
+    return held
