@@ -1,0 +1,147 @@
+"""`compartment secrets audit` and `compartment secrets migrate`"""
+
+import sys
+from argparse import Namespace
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from compartmentd.cli import output, prompts
+from compartmentd.cli.context import Context
+from compartmentd.cli.setup import require_owner
+from compartmentd.credentials.references import SCHEME
+from compartmentd.integrations.editors import ConfigError
+from compartmentd.integrations.secrets import exposure, places
+from compartmentd.integrations.secrets.exposure import Finding
+from compartmentd.integrations.secrets.migration import Migration, make_private
+from compartmentd.integrations.secrets.planning import Planner, in_order
+from compartmentd.integrations.secrets.rewriting import Keep
+from compartmentd.rpc.errors import InvalidInput
+
+FOUND_SOMETHING = 1
+WARNING = (
+    "After this, the programs that read these files need the vault to be unlocked when they start. "
+    "No backup is made; `compartment secrets migrate --undo` puts the values back."
+)
+
+
+@dataclass
+class Outcome:
+    file: str
+    moved: list[dict[str, str]] = field(default_factory=list)
+    made_private: bool = False
+    left: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    error: str | None = None
+
+
+def audit(context: Context, args: Namespace) -> int:
+    require_owner(context)
+    files = places.files_to_audit(args.paths)
+    findings = exposure.audit(files)
+    report = {"clean": not findings, "files": len(files), "findings": [asdict(each) for each in findings]}
+    context.report(report, lambda _: _show_findings(findings, len(files)))
+    return FOUND_SOMETHING if findings and args.check else 0
+
+
+def migrate(context: Context, args: Namespace) -> int:
+    require_owner(context)
+    if not (args.yes or args.dry_run or sys.stdin.isatty()):
+        raise InvalidInput("there is no terminal to ask on", "see the plan with --dry-run, and agree to it with --yes")
+    if args.undo:
+        return _undo(context, args)
+    findings = exposure.audit(places.files_to_audit(args.paths))
+    files = in_order(list(dict.fromkeys(Path(each.file) for each in findings)))
+    loose = {Path(each.file) for each in findings if each.problem == "mode"}
+    if files:
+        output.warn(WARNING)
+    migration = None
+    if files and not args.dry_run:
+        context.call("secret_list")  # a locked vault says so before any question
+        migration = Migration(context.client)
+    rehearsal = Planner(context.vault, _numbering(), dry_run=args.dry_run)
+    planner = Planner(context.vault, migration.keep) if migration else rehearsal
+    outcomes = []
+    for path in files:
+        asks = migration is not None and not args.yes
+        if asks:
+            preview = _migrate_file(path, rehearsal, None, loose=path in loose)
+            _show(context, preview, "would move")
+            if not (preview.moved or preview.made_private) or not prompts.agree("Change this file?"):
+                outcomes.append(Outcome(str(path), left=_exposed(path), error=preview.error))
+                continue
+        outcomes.append(_migrate_file(path, planner, migration, loose=path in loose))
+        if not asks or outcomes[-1].error:
+            _show(context, outcomes[-1], "moved" if migration else "would move")
+    moved = len({move["name"] for outcome in outcomes for move in outcome.moved})
+    left = sum(len(outcome.left) for outcome in outcomes)
+    summary = f"{'Would move' if args.dry_run else 'Moved'} to the vault: {moved}. Left in plaintext: {left}."
+    context.report({"dry_run": args.dry_run, "files": [asdict(each) for each in outcomes]}, summary)
+    return FOUND_SOMETHING if any(outcome.error for outcome in outcomes) else 0
+
+
+def _migrate_file(path: Path, planner: Planner, migration: Migration | None, *, loose: bool) -> Outcome:
+    try:
+        rewrites = planner.plan(path)
+        if migration:
+            if loose:
+                make_private(path)
+            migration.carry_out(rewrites)
+    except (ConfigError, InvalidInput) as error:  # one file's fault does not hold up the others
+        return Outcome(str(path), left=_exposed(path), error=exposure.without_credentials(error.message))
+    rewrite = rewrites[-1]
+    moved = [{"where": where, "name": name} for where, name in rewrite.moves]
+    left = [each.where for each in exposure.plaintext(rewrite.document)]
+    return Outcome(str(path), moved, loose, left, rewrite.notes)
+
+
+def _exposed(path: Path) -> list[str]:
+    return [each.where for each in exposure.audit([path]) if each.problem == "plaintext"]
+
+
+def _numbering() -> Keep:
+    """The names that an empty secret store would give."""
+    uses: Counter[str] = Counter()
+
+    def keep(proposed: str, _: str) -> str:
+        uses[proposed] += 1
+        return proposed if uses[proposed] == 1 else f"{proposed}-{uses[proposed]}"
+
+    return keep
+
+
+def _undo(context: Context, args: Namespace) -> int:
+    if args.paths:
+        raise InvalidInput("--undo takes no path: it restores every file that was migrated")
+    migration = Migration(context.client)
+    files = [str(path) for path in migration.undoable()]
+    if not files:
+        context.report({"restored": [], "failed": {}}, "There is nothing to undo.")
+        return 0
+    if args.dry_run or not args.yes:
+        context.report({"would_restore": files}, lambda _: output.say("Would put plaintext back in:", *files))
+        if args.dry_run or not prompts.agree("Go on?"):
+            return 0
+    failed = {str(path): error.message for path, error in migration.undo() if error}
+    restored = [file for file in files if file not in failed]
+    lines = [*(f"Restored {file}" for file in restored), "The secrets are still in the vault as well."]
+    context.report({"restored": restored, "failed": failed}, lambda _: output.say(*lines))
+    output.warn(*(f"{file} was not restored: {cause}" for file, cause in failed.items()))
+    return FOUND_SOMETHING if failed else 0
+
+
+def _show(context: Context, outcome: Outcome, verb: str) -> None:
+    say = output.warn if context.json else output.say
+    say(outcome.file, *(f"  {verb} {move['where']} to {SCHEME}{move['name']}" for move in outcome.moved))
+    if outcome.made_private:
+        say("  mode: for its owner alone")
+    say(*(f"  left {where}" + ("" if outcome.error else ": no reference works there") for where in outcome.left))
+    say(*(f"  {note}" for note in outcome.notes))
+    output.warn(outcome.error and f"  not changed: {outcome.error}")
+
+
+def _show_findings(findings: list[Finding], files: int) -> None:
+    for each in findings:
+        output.say(": ".join(filter(None, (each.file, each.where, f"{each.problem} {each.detail}"))))
+    output.say(f"Files read: {files}.")
+    output.say(f"Findings: {len(findings)}. `compartment secrets migrate` mends what it can." if findings else "CLEAN")
