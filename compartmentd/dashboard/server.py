@@ -66,7 +66,7 @@ def _start_daemon(connect: Connect) -> None:
 def _site(session: str, connect: Connect) -> ASGIApp:
     def read(request: Request) -> Response:
         operation = request.path_params["operation"]
-        if operation not in READS:
+        if operation not in READS or "passphrase" in request.query_params:  # `audit_log` would open a locked vault
             return PlainTextResponse("The dashboard only reads.\n", 403)
         try:
             with connect(projects=None, start=False, timeout=PATIENCE_SECONDS) as client:

@@ -14,7 +14,7 @@ from compartmentd.memory.values import Relation
 from compartmentd.recall import terms
 from compartmentd.recall.arrays import Ints, largest
 
-MOST_NODES, MOST_EDGES, MOST_NEIGHBOURS = 48, 72, 28
+MOST_NODES, MOST_EDGES, MOST_NEIGHBOURS = 48, 72, 20
 FAIR_SHARE = 5  # of edges for one entity, until the others have had theirs
 CONSIDERED = 1500
 SUGGESTIONS = 8
@@ -26,13 +26,14 @@ class _Picture:
         self.edges: dict[int, None] = {}
         self.nodes: Counter[int] = Counter()
 
-    def take(self, edges: Ints, *, share: int = MOST_EDGES, nodes: int = MOST_NODES) -> None:
-        """Add, in order, each edge that fits."""
+    def take(self, edges: Ints, *, share: int = MOST_EDGES, nodes: int = MOST_NODES, outward: bool = False) -> None:
+        """Add, in order, each edge that fits. With `outward`, only those that bring a new node."""
         for edge, (one, other) in zip(edges.tolist(), self._ends[edges].tolist(), strict=True):
             if len(self.edges) == MOST_EDGES:
                 return
             drawn = self.nodes[one], self.nodes[other]
-            if edge not in self.edges and max(drawn) < share and len(self.nodes) + drawn.count(0) <= nodes:
+            fits = max(drawn) < share and outward <= drawn.count(0) <= nodes - len(self.nodes)
+            if fits and edge not in self.edges:
                 self.edges[edge] = None
                 self.nodes.update((one, other))
 
@@ -52,7 +53,7 @@ def graph(call: Call, *, entity: str | None) -> Reply:
         own = (hashes == hash(fold(entity))).any(axis=1)
         picture.take(best(np.flatnonzero(own)), nodes=MOST_NEIGHBOURS + 1)
         near = np.isin(ends, list(picture.nodes)).any(axis=1) & ~own
-        picture.take(best(np.flatnonzero(near)), share=FAIR_SHARE - 1)
+        picture.take(best(np.flatnonzero(near)), share=FAIR_SHARE - 1, outward=True)
         candidates = np.flatnonzero(own)
     else:
         picture.take(best(candidates), share=FAIR_SHARE)

@@ -24,14 +24,15 @@ def overview(call: Call) -> Reply:
     namespaces = call.spanned(None, seeded=False)
     rows = catalog.index.select(call.filter(namespaces))
     authors, created = census.provenance(rows)
-    expiries = np.fromiter(catalog.expiries.copy().values(), np.float64) - call.now
+    expiries = np.fromiter(catalog.expiries.copy().values(), np.float64)
+    week_end = times.end_of(call.today + timedelta(7), call.zone)
     tags = census.tags(without=[memory for each in catalog.expired(call.now) if (memory := catalog.get(Memory, each))])
     counts = catalog.index.counts(call.filter(call.readable()))
     return {
         "memories": len(rows),
         "this_week": int((created > call.now - 7 * DAY).sum()),
         "quarantined": len(rows) - len(catalog.index.select(call.filter(namespaces, quarantined=False))),
-        "expiring_this_week": int(((expiries > 0) & (expiries <= 7 * DAY)).sum()),
+        "expiring_this_week": int(((expiries > call.now) & (expiries <= week_end)).sum()),
         "relations": relations.count(call),
         "growth": _growth(call, authors, created),
         "namespaces": sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])),

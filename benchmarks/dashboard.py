@@ -1,0 +1,130 @@
+"""Time the dashboard in Chromium on a large vault, and what it costs an agent that is searching.
+
+    python -m benchmarks.dashboard [--memories 100000] [--relations 20000] [--screenshots FOLDER]
+
+The vault is written directly. Only its first 3,000 texts are embedded, and the rest repeat their features.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from datetime import date
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.harness import PASSPHRASE, Client, Install
+from benchmarks.invented import invent
+
+EMBEDDED, SLICE, ROUNDS = 3000, 5000, 5
+QUERIES = ("who leads Lantern", "发票", "hop o da nang", "staging port of the billing API", "trip to Lisbon")
+VIEWS = {"topics": ".bar", "graph": ".node", "review": ".memory", "audit": "tbody tr", "memories": ".memory"}
+
+# Resolves once the frame with the answer has been drawn, and gives the milliseconds since a moment of the page.
+DRAWN = """async ([selector, since]) => {
+    while (!document.querySelector(selector) || document.querySelector("[aria-busy]")) await new Promise(requestAnimationFrame);
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    return performance.now() - since;
+}"""
+
+
+def fill_vault(install: Install, memories: int, relations: int) -> None:
+    install.run("stop")
+    with mock.patch.dict(os.environ, install.env, clear=True):
+        from compartmentd.memory import times, values
+        from compartmentd.memory.derived import labelled
+        from compartmentd.recall.features import Featurizer
+        from compartmentd.vault.keyslots import Credential
+        from compartmentd.vault.records import Kind, Record
+        from compartmentd.vault.vault import Vault
+        from compartmentd.vault.writing import Change
+
+        items, featurizer = list(invent(memories, relations)), Featurizer()
+        features = cycle(featurizer.describe_many([item["text"] for item in items[: min(EMBEDDED, memories)]]))
+
+        def record(item: dict[str, Any]) -> Record:
+            if "predicate" in item:
+                return Record(item["id"], Kind.RELATION, values.encode(values.Relation(**item)))
+            memory = values.Memory(**item, discovered=date.fromtimestamp(item["created"]).isoformat())
+            if memory.expires:
+                memory.expires_at = times.end_of(date.fromisoformat(memory.expires), times.zone_of("UTC", 0))
+            return Record(item["id"], Kind.MEMORY, values.encode(memory), labelled(featurizer.label, next(features)))
+
+        vault = Vault.open(install.vault, Credential.of(PASSPHRASE, None))
+        list(vault.records())
+        records = map(record, items)
+        while batch := list(islice(records, SLICE)):
+            vault.commit([Change("user", "import", batch)])
+        vault.close()
+    install.unlock()
+
+
+def agent_searches(agent: Client, seconds: float = 5) -> dict[str, float]:
+    took, queries, end = [], cycle(QUERIES), time.perf_counter() + seconds
+    while (start := time.perf_counter()) < end:
+        agent.search(next(queries))
+        took.append(1000 * (time.perf_counter() - start))
+    return {"median_ms": round(statistics.median(took), 1), "p99_ms": round(statistics.quantiles(took, n=100)[98], 1)}
+
+
+def timed(page: Page, script: str, selector: str) -> float:
+    return float(
+        page.evaluate(DRAWN, [selector, page.evaluate(f"() => {{ const t = performance.now(); {script}; return t }}")])
+    )
+
+
+def drive(page: Page, url: str, screenshots: Path | None) -> dict[str, Any]:
+    page.goto(url, wait_until="commit")
+    figures: dict[str, Any] = {"first_view_ms": round(page.evaluate(DRAWN, [".legend .chip", 0]))}
+    took: dict[str, list[float]] = {name: [] for name in VIEWS}
+    for _ in range(ROUNDS):
+        for name, selector in VIEWS.items():
+            took[name].append(timed(page, f"location.hash = '{name}'", f".{name}-view {selector}"))
+            if screenshots:
+                page.screenshot(path=screenshots / f"{name}.png")
+    figures["view_median_ms"] = {name: round(statistics.median(each)) for name, each in took.items()}
+    typing = "const box = document.querySelector('input'); box.value = %s; box.dispatchEvent(new Event('input'))"
+    prefixes = [query[:length] for query in QUERIES for length in range(1, len(query) + 1)]
+    keys = [timed(page, typing % json.dumps(prefix), "h2") for prefix in prefixes]
+    figures["keystroke_ms"] = {"median": round(statistics.median(keys)), "worst": round(max(keys))}
+    timed(page, "location.hash = 'overview'", ".legend .chip")
+    return figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--memories", type=int, default=100_000)
+    parser.add_argument("--relations", type=int, default=20_000)
+    parser.add_argument("--screenshots", type=Path, metavar="FOLDER")
+    args = parser.parse_args()
+    with Install(str(Path(sys.executable).with_name("compartment"))) as install, sync_playwright() as playwright:
+        fill_vault(install, args.memories, args.relations)
+        agent = Client(install)
+        agent_searches(agent, 1)
+        figures = {"memories": args.memories, "relations": args.relations, "agent_alone": agent_searches(agent)}
+        command = [install.executable, "dash", "--no-browser"]
+        dash = subprocess.Popen(command, env=install.env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+        assert dash.stdout
+        url = dash.stdout.readline().strip()
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), env={**install.env, "PATH": os.defpath}
+        )
+        figures |= drive(browser.new_page(viewport={"width": 1360, "height": 900}), url, args.screenshots)
+        figures["agent_with_dashboard_open"] = agent_searches(agent)
+        browser.close()
+        agent.close()
+    print(json.dumps(figures, indent=2))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+import { feed, read } from "../api.js";
+import { fill, h } from "../dom.js";
+import { counted, number } from "../format.js";
+import { go } from "../navigation.js";
+import { card, command, empty, heading, link, memoryList, tagChip } from "../parts.js";
+import { growthChart } from "./growth.js";
+import { namespaceBars } from "./topics.js";
+
+export default function overview(root) {
+  const [tiles, latest, spaces, tags] = [h("div.tiles"), h("div"), h("div"), h("div")];
+  const growth = growthChart();
+  const growing = card("Growth, by agent", growth.element);
+  const welcome = h(
+    "section.card",
+    { hidden: "" },
+    empty(
+      "overview",
+      "Nothing is remembered yet",
+      "Connect your agents, and what they learn will appear here as they store it.",
+      command("compartment integrate --all"),
+    ),
+  );
+  const lists = h(
+    "div.columns",
+    {},
+    card(["Latest", link("all", "All memories", () => go("memories"))], latest),
+    h("div.stack", {}, card("Namespaces", spaces), card(["Tags", link("tags", "All tags", () => go("topics"))], tags)),
+  );
+  fill(root, heading("Overview", "What your agents remember, as they store it."), tiles, welcome, growing, lists);
+
+  const load = () => Promise.all([read("overview"), read("browse", { limit: 6 })]);
+  const refresh = feed(root, load, ([counts, newest]) => {
+    growing.hidden = lists.hidden = !counts.memories;
+    welcome.hidden = !lists.hidden;
+    fill(
+      tiles,
+      tile("Memories", counts.memories, `${number(counts.this_week)} new this week`, "memories"),
+      tile("Relations", counts.relations, "between people and things", "graph"),
+      tile("Expiring", counts.expiring_this_week, "within seven days", "review"),
+      tile("Quarantined", counts.quarantined, "from untrusted content", "review"),
+    );
+    root.querySelector(".heading p").textContent = counts.memories
+      ? `${counted(counts.memories, "memory", "memories")} from ${counted(counts.growth.authors, "agent")}, encrypted on this machine.`
+      : "What your agents remember, as they store it.";
+    growth.draw(counts.growth);
+    fill(latest, memoryList(newest.results));
+    fill(spaces, namespaceBars(counts.namespaces.filter(([name]) => !name.startsWith("packs/")).slice(0, 5)));
+    const chips = counts.tags.slice(0, 10).map(([tag, count]) => tagChip(tag, count));
+    fill(tags, chips.length ? h("div.chips", {}, chips) : h("p.quiet", {}, "No memory has a tag yet."));
+  });
+  return { refresh, dispose: growth.dispose };
+}
+
+function tile(label, count, note, view) {
+  const lines = [h("span", {}, label), h("strong", {}, number(count)), h("small", {}, note)];
+  return h("button.tile", { "data-key": label, onclick: () => go(view) }, lines);
+}

@@ -1,0 +1,47 @@
+"""The icon in the menu bar or notification area. Importing this needs the `tray` extra, and a display."""
+
+import logging
+import sys
+import threading
+from collections.abc import Callable, Mapping
+
+import pystray
+from PIL import Image, ImageDraw
+
+from compartmentd.panel.look import ACCENT, WARNING
+
+
+class Tray:
+    def __init__(self, menu: Mapping[str, Callable[[], None]]) -> None:
+        """The first of the menu's actions is also what a click does. Each may be called from any thread."""
+        # It logs a traceback while the desktop has no notification area, and docks once there is one.
+        logging.getLogger("pystray").setLevel(logging.CRITICAL)
+        items = [pystray.MenuItem(text, act, default=not at) for at, (text, act) in enumerate(menu.items())]
+        self._locked = True
+        self._icon = pystray.Icon("compartment", _padlock(True), "Compartment", pystray.Menu(*items))
+        if sys.platform == "darwin":  # Tk's loop is the application's, and AppKit allows no other thread
+            self._icon.run_detached(lambda _: None)
+            self._icon.visible = True
+        else:
+            threading.Thread(target=self._icon.run, daemon=True).start()
+
+    def show(self, *, locked: bool) -> None:
+        if locked != self._locked:
+            self._locked = locked
+            self._icon.icon = _padlock(locked)
+
+    def close(self) -> None:
+        if sys.platform != "darwin":
+            self._icon.stop()
+
+
+def _padlock(shut: bool) -> Image.Image:
+    # It fills its square, since X11's notification area shows no transparency.
+    image = Image.new("RGBA", (128, 128), WARNING if shut else ACCENT)
+    pen = ImageDraw.Draw(image)
+    left = 42 if shut else 66
+    pen.rounded_rectangle((left, 20, left + 44, 84), 22, outline="white", width=11)
+    if not shut:
+        pen.rectangle((96, 52, 128, 128), ACCENT)
+    pen.rounded_rectangle((30 if shut else 20, 58, 98 if shut else 88, 108), 9, "white")
+    return image
