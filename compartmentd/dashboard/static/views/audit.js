@@ -8,7 +8,7 @@ const PAGE = 50;
 const MOST_LISTED = 1600;
 const MOST_LINKED = 3;
 const TONES = { wrote: "accent", erased: "danger", lost: "danger", read: "warning" };
-const ON_MEMORIES = ["store", "store_many", "import"];
+const ON_MEMORIES = ["store", "import"];
 
 export default function audit(root) {
   let limit = PAGE;
