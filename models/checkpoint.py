@@ -17,9 +17,7 @@ class Checkpoint:
         self.config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
         kind = (self.config.get("model_type"), self.config.get("hidden_act"))
         if kind not in {("bert", "gelu"), ("xlm-roberta", "gelu")}:
-            raise ValueError(
-                f"{folder} holds a {kind[0]} model with {kind[1]}; only bert and xlm-roberta with gelu fit"
-            )
+            raise ValueError(f"it is a {kind[0]} model with {kind[1]}; only bert and xlm-roberta with gelu fit")
         content = np.memmap(folder / "model.safetensors", mode="r")
         body = 8 + int.from_bytes(content[:8].tobytes(), "little")
         self._body = content[body:]

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -25,8 +24,9 @@ def convert_reranker(source: Path, target: Path, name: str) -> None:
 def _convert(source: Path, target: Path, name: str, head: Head, vocabulary: str) -> None:
     checkpoint = Checkpoint(source)
     graph = build_graph(checkpoint, head)
+    pieces = (source / vocabulary).read_bytes()
     target.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(source / vocabulary, target / vocabulary)
+    (target / vocabulary).write_bytes(pieces)
     (target / "model.onnx").write_bytes(graph.SerializeToString())
 
     words = checkpoint["embeddings.word_embeddings.weight"]

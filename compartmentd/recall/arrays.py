@@ -1,4 +1,4 @@
-"""Arrays that grow at their end in constant time, amortised."""
+"""Array types and tools that the index shares."""
 
 import math
 import mmap
@@ -14,6 +14,8 @@ Int8s = NDArray[np.int8]
 
 
 class Column:
+    """An array that grows at its end in constant time, amortised."""
+
     def __init__(self, dtype: DTypeLike, *shape: int) -> None:
         self._room: NDArray[Any] = np.zeros((0, *shape), dtype)
         self.values = self._room
@@ -37,7 +39,8 @@ class Column:
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """The ranges `start` to `start + length`, joined."""
     ends = np.cumsum(lengths, dtype=np.int64)
-    return np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1] if len(ends) else 0)
+    offsets: Ints = np.repeat(starts - (ends - lengths), lengths)
+    return offsets + np.arange(len(offsets))
 
 
 def largest(values: Floats, count: int) -> Ints:
@@ -48,7 +51,8 @@ def largest(values: Floats, count: int) -> Ints:
         contenders = (values >= np.partition(sample, -count)[-count]).nonzero()[0]
     else:
         contenders = np.arange(len(values))
-    return contenders[values[contenders].argsort(kind="stable")[::-1][:count]]
+    order: Ints = values[contenders].argsort(kind="stable")[::-1]
+    return np.take(contenders, order[:count])
 
 
 def first_of_each(values: Ints) -> Ints:

@@ -20,6 +20,7 @@ OFFSETS = np.array([[-1], [1], [-2], [2]])
 LENT = np.array([[1], [0.4], [0.4], [0.3]])
 SITTING_SECONDS = 1800
 SAMPLE = 500
+LARGE_PACK, SOME_KEYWORDS = 1000, 0.15
 CHANCE_LIFT, CLEAR_LIFT = 0.2, 0.8  # in standard deviations
 
 
@@ -39,17 +40,25 @@ class Candidates(NamedTuple):
 
 
 def gather(
-    table: Table, query: Query, filter: Filter, at_least: int, half_lives: Mapping[str, float]
+    table: Table, query: Query, filter: Filter, at_least: int, fill: bool, half_lives: Mapping[str, float]
 ) -> Candidates | None:
+    """`fill` says that poor matches are wanted too, if there are no others."""
     visible = table.visible(filter)
     own, references = (visible & ~table.reference.values).nonzero()[0], (visible & table.reference.values).nonzero()[0]
     if not len(own) + len(references):
         return None
     keywords = Keywords(table, query, visible, len(own), len(references))
+    coverage, packs = keywords.coverage(), table.namespace.values[references]
+    pack_sizes = np.bincount(packs, minlength=len(table.namespaces) + 1)
+    if not fill:
+        # A large pack's facts are relevant only if they match in words, so most of their vectors need no scan.
+        references = references[(coverage[references] >= SOME_KEYWORDS) | (pack_sizes < LARGE_PACK).take(packs)]
+        if not len(own) + len(references):
+            return None
     # From here on a position counts among the visible slots alone, so hidden ones change nothing.
     slots = np.concatenate([own, references])
     cosines = np.concatenate([table.cosines(query.vector, own), table.cosines(query.vector, references)])
-    scores = cosines + KEYWORD_WEIGHT * keywords.coverage()[slots]
+    scores = cosines + KEYWORD_WEIGHT * coverage[slots]
     if query.period:
         scores[: len(own)] += DATE_WEIGHT * closeness(table.discovered.values[own], query.period)
 
@@ -67,12 +76,9 @@ def gather(
     held = keywords.held_by(slots[np.concatenate([pool[None], around])])
     lent = held[:, 1:] * (trust * LENT) * (1 - held[:, :1])
     floor = scores[seeds[:SEEDS][-1]] if len(seeds) else 0
-    packs = table.namespace.values[references]
     return Candidates(
         rows=rows,
-        peers=np.where(
-            rows.reference, np.bincount(packs, minlength=len(table.namespaces) + 1)[rows.namespace], len(own)
-        ),
+        peers=np.where(rows.reference, pack_sizes[rows.namespace], len(own)),
         cosines=cosines[pool],
         held=held[:, 0],
         context=keywords.shares @ lent.max(axis=1),

@@ -10,7 +10,7 @@ import numkong
 import numpy as np
 
 from compartmentd.recall.arrays import Floats, Int8s
-from compartmentd.recall.network import Network
+from compartmentd.recall.network import Network, read_manifest
 
 # XLM-R numbers its special tokens first, and every piece one higher than SentencePiece does.
 START, END, UNKNOWN = 0, 2, 3
@@ -22,6 +22,7 @@ class Encoder:
     def __init__(self, folder: Path) -> None:
         from sentencepiece import SentencePieceProcessor
 
+        self.distance_scale = read_manifest(folder).distance_scale
         with ThreadPoolExecutor(1) as pool:
             vocabulary = pool.submit(SentencePieceProcessor, model_file=str(folder / "sentencepiece.bpe.model"))
             self._network = Network(folder)

@@ -17,7 +17,7 @@ from compartmentd.recall.encoder import Encoder
 from compartmentd.recall.network import BUNDLED, in_parallel, read_manifest
 from compartmentd.recall.terms import analyse, term_of
 
-ANALYSER = 1
+ANALYSER = 2
 PASSAGE_CHARS, PASSAGE_STEP = 480, 400
 
 
@@ -62,7 +62,9 @@ class Featurizer:
 
     def unpack(self, blobs: Iterable[bytes]) -> Passages:
         width = self.encoder.width
-        per_text, vectors, terms = [], [], []
+        per_text: list[int] = []
+        vectors: list[bytes] = []
+        terms: list[bytes] = []
         for blob in blobs:
             before, end = len(vectors), 0
             while end < len(blob):
@@ -83,7 +85,8 @@ class Featurizer:
     def _describe_passage(self, text: str) -> bytes:
         words, forms = analyse(text)
         terms = [*map(term_of, words), *map(term_of, dict.fromkeys(forms))]
-        vector = self.encoder.embed(self.encoder.tokens(text))
+        # A final full stop says nothing, and each token costs the same.
+        vector = self.encoder.embed(self.encoder.tokens(text.removesuffix(".")))
         return struct.pack(f"<H{len(vector)}s{len(terms)}I", len(terms), vector.tobytes(), *terms)
 
 

@@ -9,7 +9,7 @@ from compartmentd.recall.arrays import Ints, largest
 from compartmentd.recall.candidates import Candidates, gather
 from compartmentd.recall.entries import Entry, Filter, Hit
 from compartmentd.recall.features import Featurizer, passage, passages_of
-from compartmentd.recall.likeness import may_outdate, repeats
+from compartmentd.recall.likeness import Claim, repeats
 from compartmentd.recall.query import Query
 from compartmentd.recall.search import Search
 from compartmentd.recall.table import Table
@@ -28,7 +28,7 @@ class Index:
     def __init__(self, featurizer: Featurizer, text_of: Callable[[int], str]) -> None:
         self._featurizer = featurizer
         self._text_of = text_of
-        self._table = Table(featurizer.encoder.width)
+        self._table = Table(featurizer.encoder.width, featurizer.encoder.distance_scale)
         self._lock = threading.Lock()
 
     def add(self, entries: Sequence[Entry]) -> range:
@@ -73,7 +73,11 @@ class Index:
             rows = table.snapshot(slots[largest(worth, min(3 * limit, MOST_SALIENT))], half_lives, filter.now)
         if not len(rows.row):
             return []
-        repeated = repeats(passages_of(self._text_of, rows.row, rows.passage), rows.cosines(), np.arange(len(rows.row)))
+        repeated = repeats(
+            passages_of(self._text_of, rows.row, rows.passage),
+            rows.cosines(self._featurizer.encoder.distance_scale),
+            np.arange(len(rows.row)),
+        )
         return list(rows.row[repeated == 0][:limit].tolist())
 
     def rivals(self, text: str, features: bytes, filter: Filter, limit: int = 3) -> list[int]:
@@ -91,9 +95,9 @@ class Index:
             cosines = table.cosines(new.vectors[0], slots)
             nearest = largest(cosines, RIVALS_READ)
             rows, numbers = table.row.values[slots[nearest]], table.passage.values[slots[nearest]]
-        claim = passage(text, 0)
+        claim = Claim(passage(text, 0))
         judged = zip(rows.tolist(), passages_of(self._text_of, rows, numbers), cosines[nearest].tolist(), strict=True)
-        return list(dict.fromkeys(row for row, older, cosine in judged if may_outdate(claim, older, cosine)))[:limit]
+        return list(dict.fromkeys(row for row, older, cosine in judged if claim.may_outdate(older, cosine)))[:limit]
 
     def search(
         self,
@@ -111,7 +115,7 @@ class Index:
 
         def candidates(asked: Query, at_least: int) -> Candidates | None:
             with self._lock:
-                return gather(self._table, asked, filter, at_least, half_lives)
+                return gather(self._table, asked, filter, at_least, top_k is not None or bool(filter.tags), half_lives)
 
         search = Search(
             self._featurizer.encoder, self._text_of, candidates, top_k, bool(filter.tags), thorough, explain

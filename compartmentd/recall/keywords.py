@@ -42,7 +42,9 @@ class Keywords:
 
     def coverage(self) -> Floats:
         """For every slot, the share of the query's weight that it holds."""
-        return np.bincount(self._slots, (self.shares * self._trust)[self._places], len(self._visible))
+        return np.asarray(
+            np.bincount(self._slots, (self.shares * self._trust)[self._places], len(self._visible)), float
+        )
 
     def held_by(self, slots: Ints) -> Floats:
         """For each term an array shaped like `slots`: 1 where the slot holds it, and less for a mended one."""

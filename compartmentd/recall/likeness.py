@@ -7,11 +7,11 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from compartmentd.recall.arrays import Floats, Ints, largest
-from compartmentd.recall.terms import analyse
+from compartmentd.recall.terms import IDEOGRAPHS, LETTER, analyse, english_stems
 from compartmentd.recall.vocabulary import CHANGE, NEGATION
 
 COPY_COSINE, COPY_WORDS, COPIES_TRIED = 0.92, 0.6, 3
-ROUGH_WORD = re.compile(r"[a-z0-9]+|\w")
+ROUGH_WORD = re.compile(rf"[{IDEOGRAPHS}]|{LETTER}+|[^\s!-~。，？！]")
 VALUE = re.compile(r"\b[A-Za-z]*\d\w*|\d+")
 
 # How near two texts' vectors must be to count as being about the same thing, given what else they share.
@@ -40,16 +40,15 @@ def repeats(texts: Sequence[str], cosines: Floats, order: Ints) -> Floats:
 
 def is_copy(one: str, other: str) -> bool:
     """Whether two texts with near vectors differ only in added or moved words. Another word may be another value."""
-    if _overlap(set(ROUGH_WORD.findall(one.lower())), set(ROUGH_WORD.findall(other.lower()))) < COPY_WORDS:
+    words, other_words = ROUGH_WORD.findall(one.lower()), ROUGH_WORD.findall(other.lower())
+    if len(set(words) & set(other_words)) < COPY_WORDS * max(len(set(words)), len(set(other_words))):
         return False
     if set(VALUE.findall(one)) != set(VALUE.findall(other)):
         return False
-    (words, forms), (other_words, other_forms) = analyse(one), analyse(other)
+    words, other_words = english_stems(words), english_stems(other_words)
     edits = SequenceMatcher(None, words, other_words, autojunk=False).get_opcodes()
     if any(edit[0] == "replace" for edit in edits) or len(NEGATION.findall(one)) != len(NEGATION.findall(other)):
         return False
-    if words == other_words and set(forms) - set(other_forms) and set(other_forms) - set(forms):
-        return False  # the same letters with other accents
     # A clause may move to the front, but `Alice reports to Bob` is no copy of `Bob reports to Alice`.
     shared = [word for word in dict.fromkeys(words) if word in other_words]
     other_shared = [word for word in dict.fromkeys(other_words) if word in words]
@@ -57,25 +56,26 @@ def is_copy(one: str, other: str) -> bool:
     return shared == other_shared[turn:] + other_shared[:turn]
 
 
-def _overlap(some: set[str], others: set[str]) -> float:
-    return len(some & others) / max(len(some), len(others), 1)
+class Claim:
+    """A text that is newer than those it is compared with."""
 
+    def __init__(self, text: str) -> None:
+        self._words = set(analyse(text)[0])
+        self._tells_of_change = CHANGE.search(text) is not None
 
-def may_outdate(newer: str, older: str, cosine: float) -> bool:
-    """Whether two texts seem to give a value to the same thing."""
-    changed = cosine >= CHANGED_COSINE and CHANGE.search(newer)
-    if not changed and cosine < SAME_FRAME_COSINE:
-        return False
-    words, older_words = analyse(newer)[0], analyse(older)[0]
-    shared = set(words) & set(older_words)
-    if not shared:
-        return False
-    frame = len(shared) / min(len(set(words)), len(set(older_words)))
-    same_subject = older_words[0] in shared
-    if changed:
-        return same_subject or cosine >= CHANGED_COSINE + OTHER_SUBJECT_MARGIN
-    return (same_subject and frame >= SAME_FRAME) or (frame >= SOME_FRAME and cosine >= RESTATED_COSINE)
+    def may_outdate(self, older: str, cosine: float) -> bool:
+        """Whether the two seem to give a value to the same thing."""
+        if cosine < (CHANGED_COSINE if self._tells_of_change else SAME_FRAME_COSINE):
+            return False
+        older_words = analyse(older)[0]
+        shared = self._words.intersection(older_words)
+        if not shared:
+            return False
+        same_subject = older_words[0] in shared
+        if self._tells_of_change:
+            return same_subject or cosine >= CHANGED_COSINE + OTHER_SUBJECT_MARGIN
+        frame = len(shared) / min(len(self._words), len(set(older_words)))
+        return (same_subject and frame >= SAME_FRAME) or (frame >= SOME_FRAME and cosine >= RESTATED_COSINE)
 
-
-def opinions_conflict(newer: str, older: str, cosine: float) -> bool:
-    return cosine >= OPINION_COSINE or may_outdate(newer, older, cosine)
+    def contradicts(self, older_opinion: str, cosine: float) -> bool:
+        return cosine >= OPINION_COSINE or self.may_outdate(older_opinion, cosine)

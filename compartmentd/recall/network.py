@@ -1,12 +1,13 @@
 """Runs a converted BERT-shaped model: a word table read from disk, and an int8 ONNX graph."""
 
 import os
+import threading
 import weakref
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -15,7 +16,7 @@ from compartmentd.recall.arrays import Floats, Int8s
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
 CACHED_WORDS = 16_384
-MAX_THREADS = 8
+CORES = min(os.cpu_count() or 1, 8)
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -24,6 +25,8 @@ Result = TypeVar("Result")
 class Manifest(msgspec.Struct, frozen=True):
     name: str
     digest: str
+    # Ranking's thresholds suit the bundled encoder. Another's distances are multiplied by this to match it.
+    distance_scale: float = 1.0
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -37,7 +40,7 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
     """Spread model runs over the cores: the runtime releases the interpreter's lock."""
     if len(items) < 2:
         return [work(item) for item in items]
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as pool:
+    with ThreadPoolExecutor(CORES) as pool:
         return list(pool.map(work, items))
 
 
@@ -59,17 +62,10 @@ class WordTable:
 
 class Network:
     def __init__(self, folder: Path) -> None:
-        # The official builds report usage from native code unless this is set before they load.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        # One thread a run: callers supply the parallelism, and no pool spins while the daemon idles.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        # The graph is written already fused.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        # Runs that overlap each take one core. A run that is alone takes two, for the same result sooner.
+        self._one_core = _session(folder, 1)
+        self._two_cores = _session(folder, 2) if CORES > 1 else self._one_core
+        self._running: set[int] = set()
         self.words = WordTable(folder / "words.npy")
         self._scales: Floats = np.load(folder / "scales.npy").astype(np.float32)
         first, *others = np.load(folder / "segments.npy")
@@ -82,5 +78,24 @@ class Network:
         embedded += self._positions[: len(tokens)]
         if second_segment is not None:
             embedded[second_segment:] += self._second_segment
-        pooled: Floats = self._session.run(["pooled"], {"embedded": embedded[None]})[0][0, 0]
+        self._running.add(threading.get_ident())
+        try:
+            session = self._two_cores if len(self._running) == 1 else self._one_core
+            pooled: Floats = session.run(["pooled"], {"embedded": embedded[None]})[0][0, 0]
+        finally:
+            self._running.remove(threading.get_ident())
         return pooled
+
+
+def _session(folder: Path, threads: int) -> Any:
+    # The official builds report usage from native code unless this is set before they load.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
+    # A spinning thread would gain a little on an idle machine, and lose far more on a busy one.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # it is written fused
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+    return onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])

@@ -77,4 +77,4 @@ class Postings:
 
 
 def _keys(terms: Ints, slots: Ints) -> Keys:
-    return terms.astype(np.uint64) << 32 | slots.astype(np.uint64) << 1
+    return np.asarray(terms.astype(np.uint64) << 32 | slots.astype(np.uint64) << 1, np.uint64)

@@ -11,7 +11,7 @@ import numpy as np
 from compartmentd.recall.encoder import Encoder
 from compartmentd.recall.periods import period_in
 from compartmentd.recall.terms import RUN, UNINDEXED, analyse, term_of
-from compartmentd.recall.vocabulary import FILLERS
+from compartmentd.recall.vocabulary import FILLERS, PERSONAL
 
 # A longer query is read by its two ends, where a prompt usually states its point.
 MAX_CHARS = 1000
@@ -34,6 +34,7 @@ class Query:
             text = f"{text[: MAX_CHARS // 2]} {text[-MAX_CHARS // 2 :]}"
         self.text, self.now = text, now
         self.vector = encoder.embed(encoder.tokens(text))
+        self.personal = PERSONAL.search(text) is not None
         self.period = period_in(text, date.fromtimestamp(now))
 
         stems, forms = analyse(text)

@@ -7,14 +7,14 @@ from functools import reduce
 
 import numpy as np
 
-from compartmentd.recall.arrays import Floats, Ints
-from compartmentd.recall.candidates import Candidates
+from compartmentd.recall.arrays import Bools, Floats, Ints
+from compartmentd.recall.candidates import LARGE_PACK, Candidates
 from compartmentd.recall.encoder import Encoder
 from compartmentd.recall.features import PASSAGE_CHARS
 from compartmentd.recall.keywords import SLACK
 from compartmentd.recall.query import Query
 from compartmentd.recall.terms import RUN
-from compartmentd.recall.vocabulary import ANSWER_KINDS, PERSONAL
+from compartmentd.recall.vocabulary import ANSWER_KINDS
 
 Parts = dict[str, Floats]
 
@@ -34,7 +34,10 @@ BAR_AT_ONE, BAR_PER_LOG, LOWEST_BAR, HIGHEST_BAR = 0.56, 0.02, 0.6, 0.7
 KEYWORD_CREDIT = 0.15
 ENOUGH_KEYWORDS = 0.6
 # A large pack holds a near miss for almost any query, so its facts must match in words as well as in meaning.
-LARGE_PACK, PACK_KEYWORD_CREDIT, PACK_BAR, PERSONAL_PACK_BAR, ENOUGH_COSINE = 1000, 0.85, 1.12, 1.4, 0.82
+PACK_KEYWORD_CREDIT, PACK_BAR, PERSONAL_PACK_BAR, ENOUGH_COSINE = 0.85, 1.12, 1.4, 0.82
+
+HANDICAP, PERSONAL_HANDICAP, SPECIFIC_HANDICAP = 0.3, 0.5, 0.1
+SPECIFIC_RARITY = 5.5
 
 
 class Weighing:
@@ -61,7 +64,7 @@ class Weighing:
 
     def estimates(self) -> Floats:
         """Every candidate's score, with a guess at what its text would add."""
-        similar = self._word_weights @ np.maximum(self._words_held, TYPICAL_SIMILARITY)
+        similar: Floats = self._word_weights @ np.maximum(self._words_held, TYPICAL_SIMILARITY)
         return total(self._parts) + similar + REPLY / 2 * self._found.lent_by_previous
 
     def parts(self, chosen: Ints, texts: Sequence[str], text_of: Callable[[int], str], encoder: Encoder) -> Parts:
@@ -87,12 +90,26 @@ def confidence(query: Query, found: Candidates) -> Floats:
     cosines, coverage = found.cosines, found.keywords.shares @ found.held
     bar = np.minimum(np.maximum(BAR_AT_ONE + BAR_PER_LOG * np.log1p(found.peers), LOWEST_BAR), HIGHEST_BAR)
     ordinary = np.maximum(cosines + KEYWORD_CREDIT * coverage - bar, coverage - ENOUGH_KEYWORDS)
-    pack_bar = PERSONAL_PACK_BAR if PERSONAL.search(query.text) else PACK_BAR
+    pack_bar = PERSONAL_PACK_BAR if query.personal else PACK_BAR
     strict = np.maximum(cosines + PACK_KEYWORD_CREDIT * coverage - pack_bar, cosines - ENOUGH_COSINE)
     above: Floats = np.where(found.rows.reference & (found.peers >= LARGE_PACK), strict, ordinary)
     if query.literal:
         return np.where(found.held[: query.stem_count].all(axis=0), np.maximum(above, 0), -1)
     return above if RUN.search(query.text) else np.full(len(above), -1.0)
+
+
+def handicaps(query: Query, found: Candidates, sure: Bools) -> Floats:
+    """How much better a reference fact must score to come before the user's own memories."""
+    reference = found.rows.reference
+    own = (sure & ~reference).nonzero()[0]
+    if not len(own):
+        return HANDICAP * (reference & ~sure)
+    if query.personal:
+        return PERSONAL_HANDICAP * reference
+    # `default port of Redis` is not answered by the user's note on another port.
+    lacking = (found.keywords.rarity >= SPECIFIC_RARITY) & (found.held[:, own[0]] == 0)
+    specific = sure & found.held[lacking].any(axis=0)
+    return np.where(specific, SPECIFIC_HANDICAP, HANDICAP) * reference
 
 
 def _gives_what_is_asked(query: Query, texts: Sequence[str]) -> Floats:

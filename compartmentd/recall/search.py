@@ -10,9 +10,9 @@ from compartmentd.recall.encoder import Encoder
 from compartmentd.recall.entries import Hit
 from compartmentd.recall.features import passages_of
 from compartmentd.recall.query import Query
-from compartmentd.recall.ranking import Weighing, confidence, total
+from compartmentd.recall.ranking import Weighing, confidence, handicaps, total
 from compartmentd.recall.reranker import reranker
-from compartmentd.recall.selection import MOST_HITS, choose, shortlist
+from compartmentd.recall.selection import MOST_HITS, Contest
 from compartmentd.recall.spelling import restore_accents
 
 # How many more texts are read than can be returned.
@@ -54,18 +54,22 @@ class Search:
         if found is None:
             return [], 0
         weighing, sure = Weighing(query, found), confidence(query, found)
-        read = shortlist(found.rows, weighing.estimates(), sure, self.top_k, self.narrowed, size)
+        contest = Contest(found.rows, sure, handicaps(query, found, sure >= 0), self.top_k, self.narrowed)
+        read = contest.shortlist(weighing.estimates(), size)
         if not len(read):
             return [], 0
-        rows = found.rows.take(read)
+        contest = contest.take(read)
+        rows = contest.rows
         texts = passages_of(self.text_of, rows.row, rows.passage)
         parts = weighing.parts(read, texts, self.text_of, self.encoder)
         if self.thorough:
             rescored = reranker().adjustments(query.text, texts, total(parts))
             # The cross-encoder does not know whose memory it reads, so it may not lift a fact over the user's own.
-            own = ~rows.reference & (sure[read] >= 0)
-            parts["rescored"] = np.where(rows.reference & own.any(), np.minimum(rescored, rescored[own].max(initial=-1)), rescored)
-        chosen = choose(rows, texts, parts, sure[read], self.top_k, self.narrowed).tolist()
+            own = ~rows.reference & (contest.confidence >= 0)
+            parts["rescored"] = np.where(
+                rows.reference & own.any(), np.minimum(rescored, rescored[own].max(initial=-1)), rescored
+            )
+        chosen = contest.choose(texts, rows.cosines(self.encoder.distance_scale), parts).tolist()
         scores, numbers = np.maximum(total(parts), 0).tolist(), rows.row.tolist()
         hits = [Hit(numbers[at], scores[at]) for at in chosen]
         if self.explain:

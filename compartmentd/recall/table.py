@@ -35,17 +35,19 @@ class Rows(NamedTuple):
     fading: Floats
 
     def take(self, positions: Ints) -> "Rows":
-        return Rows(*(column[positions] for column in self))
+        return Rows._make(column[positions] for column in self)
 
-    def cosines(self) -> Floats:
+    def cosines(self, distance_scale: float) -> Floats:
         """Between every two of them."""
-        return dots(self.vectors, self.vectors) * self.inverse_norms * self.inverse_norms[:, None]
+        cosines = _dots(self.vectors, self.vectors) * self.inverse_norms * self.inverse_norms[:, None]
+        return 1 - (1 - cosines) * distance_scale
 
 
 class Table:
     """Not safe to share between threads."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, distance_scale: float) -> None:
+        self._distance_scale = distance_scale
         self.rows = 0
         self.namespaces: dict[str, int] = {}
         self.row = Column(np.uint32)
@@ -84,7 +86,7 @@ class Table:
         self.keywords.extend(lengths, terms)
         self._text_terms.extend(passages.term_counts)
         self.vectors.extend(passages.vectors)
-        self.inverse_norms.extend(inverse_norms(passages.vectors))
+        self.inverse_norms.extend(_inverse_norms(passages.vectors))
         self.row.extend(owners + rows.start)
         self.passage.extend(np.arange(len(owners)) - np.repeat(np.cumsum(repeats) - repeats, repeats))
         self.namespace.extend(np.repeat([self._number(entry.namespace) for entry in entries], repeats))
@@ -140,13 +142,14 @@ class Table:
             return np.zeros(0, np.float32)
         start, stop = slots[0], slots[-1] + 1
         if len(slots) * 4 < stop - start:
-            cosines = dots(vector[None], self.vectors.values[slots])[0] * self.inverse_norms.values[slots]
+            cosines = _dots(vector[None], self.vectors.values[slots])[0] * self.inverse_norms.values[slots]
         else:
-            cosines = dots(vector[None], self.vectors.values[start:stop])[0] * self.inverse_norms.values[start:stop]
+            cosines = _dots(vector[None], self.vectors.values[start:stop])[0] * self.inverse_norms.values[start:stop]
             if len(slots) < len(cosines):
                 cosines = cosines[slots - start]
-        scaled: Floats = cosines * inverse_norms(vector[None])
-        return scaled
+        cosines *= _inverse_norms(vector[None]) * self._distance_scale
+        cosines += 1 - self._distance_scale
+        return np.asarray(cosines)
 
     def snapshot(self, slots: Ints, half_lives: Mapping[str, float], now: float) -> Rows:
         columns = {name: getattr(self, name).values[slots] for name in Rows._fields if name != "fading"}
@@ -172,11 +175,11 @@ class Table:
         return range(start, stop) if start < stop and self.namespace.values[start] != REMOVED else range(0)
 
 
-def dots(some: Int8s, others: Int8s) -> Floats:
+def _dots(some: Int8s, others: Int8s) -> Floats:
     return np.asarray(numkong.cdist(some, others, metric="dot", out_dtype="float32"))
 
 
-def inverse_norms(vectors: Int8s) -> Floats:
+def _inverse_norms(vectors: Int8s) -> Floats:
     squares = np.asarray(numkong.dot(vectors, vectors), np.float32)
     return 1 / np.sqrt(np.maximum(squares, 1))
 

@@ -288,8 +288,8 @@ CHANGE = re.compile(
     re.IGNORECASE,
 )
 NEGATION = re.compile(
-    r"\b(?:no|not|never|none|without|cannot|nicht|nie|kein\w*|nunca|sin|pas|jamais|sans|não|non|niet|не|нет|không"
-    r"|değil|لا|ليس)\b|n['’]t\b|[不没未无]|ない|ません|않|ไม่|नहीं",
+    r"\b(?:no|not|never|none|off|without|cannot|nicht|nie|kein\w*|nunca|sin|pas|jamais|sans|não|non|niet|не|нет|không"
+    r"|değil|لا|ليس)\b|n['’]t\b|[不没未无非]|ない|ません|않|ไม่|नहीं",
     re.IGNORECASE,
 )
 
