@@ -1,0 +1,1 @@
+"""The durability campaign: kills, damage, failing disks and fuzzing. docs/durability.md gives its method."""

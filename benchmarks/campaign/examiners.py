@@ -1,0 +1,113 @@
+"""Two ways to read, verify and recover a damaged vault. None or False stands for a refusal that names the damage."""
+
+import json
+from contextlib import closing, suppress
+from pathlib import Path
+from types import SimpleNamespace
+from typing import NamedTuple
+
+from benchmarks.campaign.rig import Rig
+from compartmentd.daemon import checks, copies
+from compartmentd.daemon.keyholding import Job
+from compartmentd.rpc.errors import VaultDamaged
+from compartmentd.vault.container import Container
+from compartmentd.vault.keyslots import Credential, Header
+from compartmentd.vault.records import Kind
+from compartmentd.vault.vault import Vault
+
+
+class Reading(NamedTuple):
+    records: dict[str, object]  # by id, without tombstones
+    warned: bool
+
+
+class Recovered(NamedTuple):
+    saved: Reading
+    lost: int
+    certain: bool
+
+
+class InProcess:
+    """The daemon's own handlers and Vault, with the passphrase stretched only once."""
+
+    def __init__(self, rig: Rig) -> None:
+        with closing(Vault.open(rig.vault, Credential(rig.state.passphrase))) as vault:
+            self._header, self._keys = vault.header, vault.keys
+
+    def read(self, path: Path) -> Reading | None:
+        with suppress(VaultDamaged), closing(Container(path)) as container:
+            header = Header.decode(container.headers().values())
+            vault = Vault(container, header, self._open(header))
+            records = {r.id: (r.kind, r.value) for r in vault.records() if r.kind != Kind.TOMBSTONE}
+            return Reading(records, vault.read_only is not None)
+        return None
+
+    def verify(self, path: Path) -> bool:
+        with suppress(VaultDamaged):
+            return checks.verify.__wrapped__(self._job(path), only=None)["ok"]
+        return False
+
+    def recover(self, path: Path, out: Path) -> Recovered | None:
+        out.unlink(missing_ok=True)
+        try:
+            reply = copies.recover.__wrapped__(self._job(path), path=bytes(out))
+        except VaultDamaged as refusal:
+            _require_hopeless(refusal.message)
+            return None
+        saved = self.read(out)
+        with closing(Container(out)) as container:
+            Vault(container, self._header, self._keys).witness.record(bytes(32))  # the next is no fork of this one
+        return Recovered(saved, reply["lost"], reply["count_is_certain"])
+
+    def _job(self, path: Path) -> Job:
+        daemon = SimpleNamespace(store=None, vault_path=path)
+        session = SimpleNamespace(daemon=daemon, who=SimpleNamespace(caller="user"), progress=lambda *_: None)
+        job = Job(session, None, None)
+        job.open_by_passphrase = self._open
+        return job
+
+    def _open(self, header: Header):
+        assert header == self._header, "an altered header was taken for whole"
+        return self._keys
+
+
+class Commands:
+    """`unlock`, `export`, `verify` and `recover`, as a user runs them."""
+
+    def __init__(self, rig: Rig) -> None:
+        self._rig = rig
+
+    def read(self, path: Path) -> Reading | None:
+        out = path.with_name("export.jsonl")
+        out.unlink(missing_ok=True)
+        try:
+            unlocked = self._run(path, "unlock")
+            if "error" in unlocked:
+                return None
+            self._rig.confirmed("--vault", path, "export", out, "--plaintext", status=None)
+            lines = map(json.loads, out.read_text().splitlines())
+            return Reading({line["id"]: line for line in lines if "id" in line}, "warning" in unlocked)
+        finally:
+            self._rig.kill()
+
+    def verify(self, path: Path) -> bool:
+        return self._run(path, "verify").get("ok", False)
+
+    def recover(self, path: Path, out: Path) -> Recovered | None:
+        out.unlink(missing_ok=True)
+        for witness in out.parent.glob("state/*.head"):  # or this would be a fork of the last one
+            witness.unlink()
+        reply = self._run(path, "recover", out)
+        if "error" in reply:
+            _require_hopeless(reply["error"]["message"])
+            return None
+        return Recovered(self.read(out), reply["lost"], reply["count_is_certain"])
+
+    def _run(self, path: Path, *command: object) -> dict:
+        done = self._rig.confirmed("--vault", path, *command, "--json", status=None)
+        assert done.returncode in (0, VaultDamaged.exit_status), done
+        return json.loads(done.stdout or done.stderr)
+
+
+def _require_hopeless(message: str) -> None:
+    assert "both copies of the vault's keyslots" in message, f"`recover` gave up: {message}"
