@@ -66,6 +66,8 @@ def translated_errors() -> Iterator[None]:
 class Container:
     """One connection, for one thread at a time."""
 
+    _undo_pending = False
+
     def __init__(self, path: Path, *, new: bool = False, writable: bool = True) -> None:
         """Open a vault's file; with `new`, make the tables in an empty one."""
         self.path = path
@@ -131,7 +133,10 @@ class Container:
 
     @property
     def replaced(self) -> bool:
-        return self._identity() != self._committed
+        found, committed = self._identity(), self._committed
+        if self._undo_pending and found and committed:  # whoever reads next plays the journal back into the file
+            return found[:2] != committed[:2]
+        return found != committed
 
     def require_unchanged(self) -> None:
         if self.replaced:
@@ -145,6 +150,10 @@ class Container:
             with translated_errors(), self._db:
                 self._db.execute("BEGIN IMMEDIATE")
                 yield self._db
+            self._undo_pending = False
+        except StorageFailed:
+            self._undo_pending = os.path.exists(f"{self.path}-journal")
+            raise
         finally:
             self._committed = self._identity()
 

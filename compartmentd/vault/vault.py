@@ -16,7 +16,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from compartmentd.files import published
-from compartmentd.rpc.errors import CompartmentError, ReadOnly, VaultDamaged, VaultReplaced
+from compartmentd.rpc.errors import CompartmentError, ReadOnly, StorageFailed, VaultDamaged, VaultReplaced
 from compartmentd.vault import cipher
 from compartmentd.vault.audit import entry_hash, read_chain
 from compartmentd.vault.container import EVERY_RECORD, HEAD_ROW, ONE_RECORD, SIGNATURE_ROW, Container
@@ -128,10 +128,16 @@ class Vault:
         """`catching_up` is for the merge that brings what a vault is behind on."""
         if not (catching_up and self.read_only is BEHIND):
             self.require_writable()
-        with self.container.transaction() as db:
-            writing = self._begin(db)
-            yield writing
-            plain_head = writing.seal_head(self.plain_head)
+        try:
+            with self.container.transaction() as db:
+                writing = self._begin(db)
+                yield writing
+                plain_head = writing.seal_head(self.plain_head)
+        except StorageFailed:
+            # A commit that failed at its last sync has landed all the same, and what is in RAM is behind it.
+            if self._read_head() != self.plain_head:
+                raise VaultReplaced("the disk took the write but did not confirm it, so the vault is locked") from None
+            raise
         self.head, self.plain_head = writing.head, plain_head
         self._rows.update(writing.new_rows)
 
@@ -181,7 +187,6 @@ class Vault:
         return any(plain and entry_hash(plain) == change for _, plain in chain)
 
     def _begin(self, db: sqlite3.Connection) -> Writing:
-        # A commit that failed at its last sync may have landed all the same.
         if self._read_head() != self.plain_head:
             raise VaultReplaced("the vault's file is not as this daemon left it, so the vault is now locked")
         return Writing(db, self.keys, self.head, self._rows, self._writer)
