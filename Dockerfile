@@ -7,7 +7,7 @@ RUN python -m venv /opt/compartment && /opt/compartment/bin/pip install --no-cac
 FROM python:3.11-slim
 COPY --from=build /opt/compartment /opt/compartment
 ENV PATH=/opt/compartment/bin:$PATH HOME=/data ORT_DISABLE_TELEMETRY=1
-RUN useradd --uid 10001 --home-dir /data --shell /usr/sbin/nologin compartment \
+RUN useradd --user-group --uid 10001 --home-dir /data --shell /usr/sbin/nologin compartment \
     && install -d -m 700 -o compartment -g compartment /data
 USER 10001
 WORKDIR /data

@@ -95,3 +95,16 @@ def test_purge_deletes_nothing_that_is_not_our_vault(user, header):
             database.execute("CREATE TABLE notes (text)")
     user.run("uninstall", "--purge", "--yes", "--vault", file, status=9)
     assert file.exists()
+
+
+def test_purge_spares_a_vault_that_holds_other_programs_credentials(user):
+    config, token = user.path / ".cursor/mcp.json", "ghp_" + "q7Rw2xKp9LmZ4vTb8NcY3hJd6FsG1aUe5WoX"
+    config.parent.mkdir()
+    config.write_text(json.dumps({"mcpServers": {"git": {"command": "git-mcp", "env": {"GITHUB_TOKEN": token}}}}))
+    user.init().run("secrets", "migrate", "--yes")
+    assert str(config) in user.run("uninstall", "--purge", "--yes", status=2).stderr
+
+    user.run("secrets", "migrate", "--undo", "--yes")
+    user.run("uninstall", "--purge", "--yes")
+    assert token in config.read_text()
+    assert not (user.path / ".compartment").exists()

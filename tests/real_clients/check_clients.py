@@ -125,6 +125,7 @@ def test_fish_completes_a_command_and_its_flags(empty_home):
     assert run(empty_home, "fish", "-c", script).startswith("--remove")
 
 
-def test_zsh_loads_the_completion(empty_home):
-    script = "autoload compinit; compinit -u; source <(compartment completion zsh); echo $_comps[compartment]"
-    assert run(empty_home, "zsh", "-fc", script) == "_shtab_compartment\n"
+def test_zsh_parses_and_registers_the_completion(empty_home):
+    (empty_home.path / "_compartment").write_text(empty_home.run("completion", "zsh").stdout)
+    script = "zsh -n _compartment && fpath+=$HOME && autoload compinit && compinit -u && echo $_comps[compartment]"
+    assert run(empty_home, "zsh", "-fc", script) == "_compartment\n"

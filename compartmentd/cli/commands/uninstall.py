@@ -13,11 +13,13 @@ from compartmentd.integrations import hermes, service
 from compartmentd.integrations.connections import clients_to_disconnect
 from compartmentd.integrations.hooks import settings as claude_hooks
 from compartmentd.integrations.purge import purge, require_deletable
+from compartmentd.integrations.secrets.migration import Migration
 from compartmentd.panel import autostart
 from compartmentd.rpc.errors import CompartmentError, ForeignVault, InvalidInput, NoVault
 from compartmentd.unlocking import keychain
 
 CONFIRMATION = "delete"
+UNDO_MIGRATION = "run `compartment secrets migrate --undo` before you remove the vault or the program"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,8 +29,12 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(context: Context, args: Namespace) -> int:
     setup.require_owner(context)
+    migrated = [str(path) for path in Migration(context.client).undoable() if path.exists()]
+    needed_by = f"this vault holds the credentials of {', '.join(migrated)}"
     if args.purge:
         require_deletable(context.vault)
+        if migrated:
+            raise InvalidInput(f"{needed_by}, so nothing was changed", UNDO_MIGRATION)
         if not args.yes:
             _confirm(context.vault)
     ours = clients_to_disconnect(context.vault)
@@ -54,10 +60,12 @@ def run(context: Context, args: Namespace) -> int:
         output.warn(*(error["message"] for error in errors))
         if os.path.exists(context.vault):
             output.say(f"The vault is still at {context.vault}; `compartment uninstall --purge` deletes it.")
+        if migrated:
+            output.warn(f"{needed_by}: {UNDO_MIGRATION}.")
         output.say("To remove the program too, uninstall the `compartmentd` package.")
 
     result = {"clients": [asdict(each) for each in changes], "removed": removed, "deleted": deleted, "errors": errors}
-    context.report(result, show)
+    context.report(result | {"still_needed_by": migrated}, show)
     return 1 if errors or any(change.error for change in changes) else 0
 
 
