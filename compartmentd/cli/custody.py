@@ -12,7 +12,7 @@ from typing import Any
 from compartmentd import settings
 from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
-from compartmentd.rpc import errors, frames, locate
+from compartmentd.rpc import errors, frames, locate, spawn
 from compartmentd.rpc.operations.custody import PassphraseNeeded
 from compartmentd.unlocking import keychain, startup
 
@@ -60,6 +60,8 @@ def with_keys(
 def visiting(context: Context) -> Iterator[None]:
     """Looking into a copy leaves no daemon of its own behind."""
     passing = context.vault != locate.vault_path() and context.call_if_running("status") is None
+    if passing:  # an unlock at start could write to the copy, and would leave it open
+        spawn.start_detached(context.vault, "--stay-locked", *["--assert-offline"] * context.assert_offline)
     try:
         yield
     finally:
@@ -71,7 +73,8 @@ def keyfile(context: Context) -> bytes | None:
     """The one named by the flag, or else the one that the vault unlocks with at start."""
     if context.keyfile is None:
         with suppress(errors.BadSettings):
-            configured = startup.configured_keyfile(context.vault, _config(context))
+            config = settings.load(Path(locate.settings_path(context.vault)))
+            configured = startup.configured_keyfile(context.vault, config)
             context.keyfile = configured if configured and absolute(configured).exists() else None
     return context.read_keyfile()
 
@@ -85,21 +88,16 @@ def require_unlocked(context: Context) -> None:
         raise errors.ReadOnly(status["warning"], status["hint"])
 
 
-def keep_unlocking(context: Context, passphrase: str, keyfile_path: str | None) -> None:
+def keep_unlocking(context: Context, passphrase: str, *, needs_keyfile: bool, new_keyfile: str | None = None) -> None:
     """After the credentials have changed, a start must not try the old ones."""
     if keychain.holds(context.vault):
         try:
-            keychain.remember(context.vault, passphrase, keyfile_path)
+            path = (new_keyfile or keychain.recall(context.vault).keyfile) if needs_keyfile else None
+            keychain.remember(context.vault, passphrase, path)
         except keychain.KeychainUnavailable as error:
             with suppress(keychain.KeychainUnavailable):
                 keychain.forget(context.vault)
             output.warn(f"The keychain was not updated: {error.message}", "Run `compartment unlock --keychain` again.")
-
-
-def keyfile_in_keychain(context: Context) -> str | None:
-    with suppress(keychain.KeychainUnavailable):
-        return keychain.recall(context.vault).keyfile if keychain.holds(context.vault) else None
-    return None
 
 
 def show_problems(problems: list[dict[str, Any]]) -> None:
@@ -115,7 +113,3 @@ def inventory(counts: dict[str, Any]) -> str:
     nouns = ("memories", "relations", "secrets", "grants", "packs", "tombstones", "audit_entries")
     held = [noun for noun in nouns if counts.get(noun) or noun == "memories"]
     return ", ".join(f"{noun.replace('_', ' ')} {counts[noun]:,}" for noun in held)
-
-
-def _config(context: Context) -> settings.Config:
-    return settings.load(Path(locate.settings_path(context.vault)))

@@ -70,7 +70,8 @@ def restore(job: Job, *, path: bytes) -> Reply:
             job.store.close(job.caller, "restore")
         kept = _set_aside(job.path)
     Witness(job.path, header.vault_id).record(survey.vault.head.last_change)
-    return counts(survey) | {"kept": kept and os.fsencode(kept), "was_unlocked": job.store is not None}
+    about = {"kept": kept and os.fsencode(kept), "keyfile": header.needs_keyfile, "was_unlocked": job.store is not None}
+    return counts(survey) | about
 
 
 @as_job
@@ -97,7 +98,7 @@ def recover(job: Job, *, path: bytes) -> Reply:
     out = Path(os.fsdecode(path))
     require_free(job.path, out, overwrite=False)
     with drafted(job.path, out, overwrite=False) as draft:
-        with job.own_vault() as (vault, fault):
+        with job.own_vault(bad_disk=True) as (vault, fault):
             recovery = Recovery(Survey(vault, job.meter), job.caller)
             rewrite(recovery.survey, draft, vault.header, vault.keys, recovery.closing_change, job.meter)
             problems = ([Problem("file", fault)] if fault else []) + recovery.survey.damage()

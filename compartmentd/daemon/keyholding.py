@@ -53,9 +53,9 @@ class Job:
             yield
 
     @contextmanager
-    def own_vault(self) -> Iterator[tuple[Vault, str | None]]:
+    def own_vault(self, *, bad_disk: bool = False) -> Iterator[tuple[Vault, str | None]]:
         """As it is on the disk now, and what is wrong with its pages."""
-        with self.still(), salvaged(self.path, self._open_own, self.meter) as opened:
+        with self.still(), salvaged(self.path, self._open_own, self.meter, bad_disk=bad_disk) as opened:
             yield opened
 
     def _open_own(self, copies: Iterable[object]) -> tuple[Header, Keys]:

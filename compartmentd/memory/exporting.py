@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
 from msgspec import msgpack
 
-from compartmentd.memory import lookup_keys
+from compartmentd.memory import arrivals, lookup_keys
 from compartmentd.memory.call import Call, Reply
 from compartmentd.memory.draft import Draft
 from compartmentd.memory.importing import import_records
 from compartmentd.memory.union import set_apart
 from compartmentd.memory.values import Memory, Relation, Secret, Value
 from compartmentd.rpc.operations.custody import BadExport
-from compartmentd.rpc.operations.upkeep import MAX_IMPORT_BATCH
+from compartmentd.rpc.operations.upkeep import IMPORTED_MEMORY, IMPORTED_RELATION, MAX_IMPORT_BATCH
 from compartmentd.vault import sealed_export
 
 CHUNK_ITEMS, CHUNK_BYTES = 256, 1 << 20
@@ -28,8 +28,10 @@ class Chunk(msgspec.Struct, omit_defaults=True):
 
 
 def export(call: Call, *, sealed_with: str | None) -> Reply:
-    with call.store.writer:  # one state of the vault; what follows waits for the client, and holds up nobody
-        held = [value for value in call.catalog.vault_values() if isinstance(value, Memory | Relation)]
+    ids: dict[type[Value], list[str]] = defaultdict(list)
+    with call.store.writer:  # what follows it waits for the client, and must hold up nobody
+        for each in call.catalog.vault_values():
+            ids[type(each)].append(each.id)
         secrets = call.catalog.every(Secret)
         revealed = [secret.id for secret in secrets] if sealed_with else []
         call.store.audit(call.who.caller, "export" if sealed_with else "export plaintext", revealed)
@@ -38,12 +40,12 @@ def export(call: Call, *, sealed_with: str | None) -> Reply:
         call.channel.part({"frame": sealer.header})
     counts: Counter[str] = Counter()
     for kind, noun in ((Memory, "memories"), (Relation, "relations")):
-        wanted = (value for value in held if isinstance(value, kind) and call.sees(value))
+        wanted = filter(call.sees, filter(None, (call.catalog.get(kind, each) for each in ids[kind])))
         for batch in _batches(wanted):
-            items = [msgspec.to_builtins(value) | {"namespace": value.namespace} for value in batch]
+            items = list(map(_item, batch))
             call.channel.part({"frame": sealer.seal(msgpack.encode(Chunk(items)))} if sealer else {"items": items})
             counts[noun] += len(items)
-            call.channel.progress(counts.total(), call.store.vault.head.records)
+            call.channel.progress(counts.total(), len(ids[Memory]) + len(ids[Relation]))
     if sealer:
         # Last, because a captured secret is stored only once a memory refers to it.
         for some in _batches(secrets):
@@ -68,17 +70,24 @@ def import_chunk(
     reply = import_records(call, items=opened.items, source="export", **options)
 
     def plan(draft: Draft) -> int:
-        return sum(_place(draft, secret, assume_referrer=options["dry_run"]) for secret in opened.secrets)
+        return sum(_place(draft, secret) for secret in opened.secrets)
 
     if opened.secrets:
-        reply["secrets"] += Draft(call.catalog).run(plan)[0] if options["dry_run"] else call.write("import", plan)
+        reply["secrets"] += arrivals.carry_out(call, "import", plan, dry_run=options["dry_run"])
     return reply | {"items": len(opened.items)}
 
 
-def _place(draft: Draft, secret: Secret, *, assume_referrer: bool) -> bool:
+def _item(value: Memory | Relation) -> dict[str, Any]:
+    """The namespace even if it is `main`, which need not be the importer's default."""
+    fields = msgspec.to_builtins(value) | {"namespace": value.namespace}
+    taken = IMPORTED_MEMORY if isinstance(value, Memory) else IMPORTED_RELATION
+    return {param.name: fields[param.name] for param in taken if param.name in fields}
+
+
+def _place(draft: Draft, secret: Secret) -> bool:
     """Never in place of another value of that name."""
     namesakes = draft.find(Secret, lookup_keys.secret_named(secret.name))
-    needed = not secret.captured or assume_referrer or draft.ids(lookup_keys.referring_to(secret.name))
+    needed = not secret.captured or draft.ids(lookup_keys.referring_to(secret.name))
     if draft.knows(secret.id) or not needed or any(each.value == secret.value for each in namesakes):
         return False
     draft.put(set_apart(secret) if namesakes else secret)

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from compartmentd.memory.access import ANYONE, CHAT, PEER, best_match, restricts
+from compartmentd.memory.arrivals import MAX_ALIASES
 from compartmentd.memory.call import clean_tags
 from compartmentd.memory.remember import unite
 from compartmentd.memory.values import Grant, Memory, Relation
@@ -26,6 +27,7 @@ def join_memories(kept: Memory, other: Memory) -> Memory:
         tags=clean_tags(kept.tags + other.tags)[:MAX_TAGS],
         kind="opinion" if "opinion" in (kept.kind, other.kind) else kept.kind,
         affirmed=max(filter(None, (kept.affirmed, other.affirmed)), default=None),
+        aliases=tuple(dict.fromkeys(kept.aliases + other.aliases))[:MAX_ALIASES],
         superseded_by=first.superseded_by,
         superseded_at=first.superseded_at,
     )

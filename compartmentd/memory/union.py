@@ -78,6 +78,8 @@ class Union(View):
                 self._write(joins.join_memories(target, edited))
             elif isinstance(target, Relation) and isinstance(edited, Relation):
                 self._write(joins.join_relations(target, edited))
+        if any(history.has_losses for history in self._histories):
+            self._supersede_again(meter)
         meter.expect(len(self.records))
         for record_id in meter.over(list(self.records)):
             if memory := self.get(Memory, record_id):
@@ -126,6 +128,16 @@ class Union(View):
         if isinstance(live, Secret) and live.captured:
             self.spare_secrets.append(live)
         return later if (later.kind, later.value) == (winner.kind, winner.value) else replace(winner, revision=None)
+
+    def _supersede_again(self, meter: Meter) -> None:
+        """A recovery may have lost the version that says so, and a backup then brings back the one before."""
+        held = (value.id for value in self._catalog.vault_values())
+        memories = (self.get(Memory, each) for each in meter.over(dict.fromkeys([*held, *self.records])))
+        for successor in sorted((memory for memory in memories if memory and memory.supersedes), key=_age):
+            for replaced in successor.supersedes:
+                old = self.get(Memory, replaced)
+                if old and not old.superseded_by and not old.seeded and old.id != successor.id:
+                    self._write(replace(old, superseded_by=successor.id, superseded_at=successor.created))
 
     def _fold_memories(self, memory: Memory) -> None:
         same = self.find(Memory, keys.same_text(memory)) if memory.superseded_by is None else []

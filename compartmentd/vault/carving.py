@@ -41,7 +41,10 @@ class Pages:
                         yield self._cell(page, start)
 
     def _page(self, number: int) -> bytes:
-        return os.pread(self._descriptor, self._size, (number - 1) * self._size).ljust(self._size, b"\0")
+        try:
+            return os.pread(self._descriptor, self._size, (number - 1) * self._size).ljust(self._size, b"\0")
+        except OSError:  # a bad sector
+            return bytes(self._size)
 
     def _cell(self, page: bytes, at: int) -> Cell:
         size, at = _varint(page, at)

@@ -24,6 +24,7 @@ class History:
         self.latest: dict[str, Version] = {}
         self.damaged_rows: list[int] = []
         self.clock = 0
+        self.has_losses = False  # a recovery has given up some record
         parents, excused, rows = set[bytes](), set[bytes](), set[int]()
         for row, plain in meter.over(read_chain(vault.container, vault.keys)):
             if plain is None:
@@ -46,6 +47,7 @@ class History:
     def _note(self, entry: AuditEntry) -> None:
         revision = (entry.clock, entry.writer)
         self.revisions.add(revision)
+        self.has_losses |= bool(entry.lost)
         self.clock = max(self.clock, entry.clock)
         for ids, erased, lost in ((entry.wrote, False, False), (entry.erased, True, False), (entry.lost, False, True)):
             if ids:

@@ -38,12 +38,17 @@ def sound(path: Path, *, own: bool = False) -> Iterator[Container]:
 
 
 @contextmanager
-def salvaged(path: Path, opener: Opener, meter: Meter) -> Iterator[tuple[Vault, str | None]]:
-    """The daemon's own vault, and what is wrong with its pages. If anything is, it is put together from their cells."""
+def salvaged(path: Path, opener: Opener, meter: Meter, *, bad_disk: bool = False) -> Iterator[tuple[Vault, str | None]]:
+    """The daemon's own vault, and what is wrong with its pages. If anything is, it is put together from their cells.
+
+    With `bad_disk`, what cannot be read counts as damage, and is no reason to stop.
+    """
     with ExitStack() as stack:
         try:
             container, fault = stack.enter_context(sound(path, own=True)), None
-        except VaultDamaged as damage:
+        except (VaultDamaged, StorageFailed) as damage:
+            if isinstance(damage, StorageFailed) and not bad_disk:
+                raise
             container, fault = stack.enter_context(closing(Scratch(path))), damage.message
             _carve(container, meter)
         header, keys = opener(container.headers().values())

@@ -18,7 +18,7 @@ def run(context: Context, args: Namespace) -> None:
     current = prompts.passphrase(args, "Current passphrase: ")
     new = prompts.new_passphrase(from_stdin=args.new_passphrase_stdin, flag=FLAG)
     reply = custody.long_call(context, "Rekeying", "rekey", passphrase=current, new_passphrase=new)
-    custody.keep_unlocking(context, new, custody.keyfile_in_keychain(context) if reply["keyfile"] else None)
+    custody.keep_unlocking(context, new, needs_keyfile=reply["keyfile"])
     context.report(reply, "The passphrase and every key are new.")
     output.warn(
         "Earlier copies and backups still open with the old passphrase.",

@@ -28,7 +28,7 @@ def run(context: Context, args: Namespace) -> None:
     reply = custody.long_call(
         context, "Restoring", "restore", path=bytes(backup), passphrase=passphrase, keyfile=keyfile
     )
-    custody.keep_unlocking(context, passphrase, context.keyfile)
+    custody.keep_unlocking(context, passphrase, needs_keyfile=reply["keyfile"], new_keyfile=context.keyfile)
     locked = True
     if reply.pop("was_unlocked"):
         try:

@@ -29,7 +29,7 @@ def run(context: Context, args: Namespace) -> None:
         custody.require_unlocked(context)
         passphrase = prompts.passphrase(args)
         custody.long_call(context, "Rekeying", "rekey", passphrase=passphrase, drop_keyfile=True)
-        custody.keep_unlocking(context, passphrase, None)
+        custody.keep_unlocking(context, passphrase, needs_keyfile=False)
         context.report({"enabled": False}, "The passphrase alone opens this vault. Earlier copies need the keyfile.")
 
 
@@ -47,6 +47,9 @@ def _enable(context: Context, args: Namespace) -> None:
     if path.read_bytes() != content:
         raise StorageFailed(f"{path} did not read back as it was written, so the vault does not use it", "")
     custody.long_call(context, "Rekeying", "rekey", passphrase=passphrase, new_keyfile=content)
-    custody.keep_unlocking(context, passphrase, str(path))
+    custody.keep_unlocking(context, passphrase, needs_keyfile=True, new_keyfile=str(path))
     context.report({"enabled": True, "keyfile": str(path)}, f"The vault now also needs `--keyfile {path}` to unlock.")
-    output.warn("Keep a copy of that file apart from the vault: without it, nobody can open the vault, not even you.")
+    output.warn(
+        "Keep a copy of that file apart from the vault: without it, nobody can open the vault, not even you.",
+        "If a variable or a SecretRef unlocks this vault at start, name the file with `compartment config keyfile`.",
+    )

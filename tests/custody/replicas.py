@@ -1,0 +1,110 @@
+"""Vaults in this process, run by the product's own handlers: many copies, without a daemon or Argon2 for each."""
+
+import os
+import shutil
+import sqlite3
+from contextlib import closing, contextmanager
+from functools import cache
+
+from compartmentd.daemon.handlers import handler_of
+from compartmentd.memory import arguments
+from compartmentd.memory.access import Identity
+from compartmentd.memory.call import Call
+from compartmentd.memory.merge import Merge
+from compartmentd.memory.recovery import Recovery
+from compartmentd.memory.store import Store
+from compartmentd.recall.features import Featurizer
+from compartmentd.rpc.operations.registry import OPERATIONS
+from compartmentd.settings import Config
+from compartmentd.vault.container import Container
+from compartmentd.vault.keyslots import Credential
+from compartmentd.vault.meter import Meter
+from compartmentd.vault.rewriting import rewrite
+from compartmentd.vault.salvage import salvaged
+from compartmentd.vault.survey import Survey
+from compartmentd.vault.vault import Vault
+from harness import PASSPHRASE
+
+featurizer = cache(Featurizer)
+
+
+class Listener:
+    def progress(self, done, total):
+        pass
+
+
+class Replica:
+    def __init__(self, path, header, keys):
+        self.path, self.header, self.keys = path, header, keys
+        self.store = Store(Vault(Container(path), header, keys), featurizer(), None)
+
+    @classmethod
+    def new(cls, path):
+        with closing(Vault.create(path, Credential(PASSPHRASE), "user")) as vault:
+            return cls(path, vault.header, vault.keys)
+
+    def copy(self):
+        return Replica(shutil.copy(self.path, self._unused_path()), self.header, self.keys)
+
+    def call(self, operation, /, **given):
+        declared = OPERATIONS[operation]
+        params = tuple(param for param in declared.params if param.name != "passphrase")
+        call = Call(self.store, Config(), Identity(agent=False), Listener(), os.urandom(16))
+        return handler_of(operation)(call, **arguments.check(params, given))
+
+    def remember(self, text, **options):
+        return self.call("store", text=text, source="test", **options)["id"]
+
+    def merge(self, other, dry_run=False):
+        merging = Merge(self.store, Meter(), dry_run=dry_run)
+        merging.read(other.store.vault)
+        return merging.finish("user")
+
+    def values(self, value_type=object):
+        return {each.id: each for each in self.store.catalog.vault_values() if isinstance(each, value_type)}
+
+    def content(self):
+        """Every record in the file, tombstones too, without its revision."""
+        with self.surveyed() as (survey, _):
+            records = {record.id: (record.kind, record.value) for record in survey.records()}
+            assert survey.damage() == []
+        return records
+
+    @contextmanager
+    def surveyed(self):
+        with salvaged(self.path, lambda _: (self.header, self.keys), Meter()) as (vault, fault):
+            yield Survey(vault, Meter()), fault
+
+    def problems(self):
+        with self.surveyed() as (survey, _):
+            return survey.finish().damage()
+
+    def recover(self):
+        out = self._unused_path()
+        out.touch()
+        with self.surveyed() as (survey, _):
+            recovery = Recovery(survey, "user")
+            rewrite(survey, out, self.header, self.keys, recovery.closing_change, Meter())
+            return Replica(out, self.header, self.keys), recovery.losses()
+
+    def _unused_path(self):
+        return self.path.with_name(os.urandom(8).hex())
+
+
+def sql(path, statement, *values):
+    with closing(sqlite3.connect(path)) as db, db:
+        return db.execute(statement, values).fetchall()
+
+
+def flip(path, table, row, column="box"):
+    """One bit, in the middle of a stored value."""
+    ((value,),) = sql(path, f"SELECT {column} FROM {table} WHERE row = ?", row)
+    changed = bytearray(value)
+    changed[len(value) // 2] ^= 1
+    sql(path, f"UPDATE {table} SET {column} = ? WHERE row = ?", bytes(changed), row)
+
+
+def put_back(path, older, row):
+    for table in ("keys", "records"):
+        ((box,),) = sql(older, f"SELECT box FROM {table} WHERE row = ?", row)
+        sql(path, f"UPDATE {table} SET box = ? WHERE row = ?", box, row)
