@@ -5,6 +5,7 @@ import os
 import pty
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -15,6 +16,7 @@ from compartmentd.integrations.connections import add_server
 from compartmentd.integrations.hooks import settings as claude_hooks
 from compartmentd.panel import autostart
 from harness import BIN, PASSPHRASE, eventually
+from tests.secrets.test_keychain import keyring, look_up  # noqa: F401 (a fixture)
 
 
 def at_a_terminal(user, *arguments, typed, env=None):
@@ -108,3 +110,11 @@ def test_purge_spares_a_vault_that_holds_other_programs_credentials(user):
     user.run("uninstall", "--purge", "--yes")
     assert token in config.read_text()
     assert not (user.path / ".compartment").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it would use this machine's own keychain")
+def test_uninstall_deletes_the_keychain_item(user, keyring):  # noqa: F811
+    user.init("--keychain")
+    assert PASSPHRASE in look_up(keyring).stdout
+    user.run("uninstall")
+    assert look_up(keyring).stdout == ""
