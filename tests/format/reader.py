@@ -137,27 +137,35 @@ class Reader:
         return records
 
     def _audit(self):
-        """The entries by their hashes, oldest first."""
-        key, entries = self.subkey("audit"), {}
-        for row, box in self.boxes["audit"].items():
-            plain = unseal(key, box, self.ad(b"A", row))
-            entry = msgpack.unpackb(plain)
-            require(all(parent in entries for parent in entry["parents"]), "a parent is not in an earlier row")
-            require(bool(entry["parents"]) == bool(entries), "the chain has a second start")
-            require(all(entries[p]["clock"] < entry["clock"] for p in entry["parents"]), "the clock went back")
-            entries[hashlib.sha256(plain).digest()] = entry
-        return entries
+        """The entries by their hashes, in the order of their rows."""
+        key = self.subkey("audit")
+        plains = [unseal(key, box, self.ad(b"A", row)) for row, box in self.boxes["audit"].items()]
+        return {hashlib.sha256(plain).digest(): msgpack.unpackb(plain) for plain in plains}
 
     def _check_history(self):
-        parents = {parent for entry in self.audit.values() for parent in entry["parents"]}
+        def named(*fields):
+            return [(each, entry) for entry in self.audit.values() for f in fields for each in entry.get(f, [])]
+
+        parents = {parent for parent, _ in named("parents")}
+        require(parents <= {*self.audit, *(gap for gap, _ in named("gaps"))}, "an entry's parent is missing")
         require(set(self.audit) - parents == {self.head["tip"]}, "the chain does not end at the head's tip")
         require(self.head["last_change"] in self.audit, "the last change is not in the chain")
-        revisions = {
-            (record_id.hex(), entry["clock"], entry["writer"])
-            for entry in self.audit.values()
-            for record_id in entry.get("wrote", []) + entry.get("erased", [])
-        }
+        revisions = {record.id: (record.counter, record.writer) for record in self.records.values()}
+        lost = [(record_id, entry["clock"]) for record_id, entry in named("lost")]
+        for record_id, entry in named("wrote", "erased"):
+            excused = any(record_id == each and clock > entry["clock"] for each, clock in lost)
+            current = revisions.get(record_id.hex(), ()) >= (entry["clock"], entry["writer"])
+            require(current or excused, "a record is older than the chain says")
         for record in self.records.values():
-            require((record.id, record.counter, record.writer) in revisions, "no entry accounts for a record")
             require(record.counter <= self.head["clock"], "a record is newer than the head")
-            require(record.kind == 0 or record.kind in self.head["kinds"], "the head does not list a record's kind")
+            require(record.kind in self.head["kinds"], "the head does not list a record's kind")
+
+    def content(self):
+        """Every record by id, fit for JSON."""
+        return {
+            record.id: {
+                "kind": KINDS[record.kind],
+                "value": {k: v.hex() if isinstance(v, bytes) else v for k, v in record.value.items()},
+            }
+            for record in self.records.values()
+        }
