@@ -168,8 +168,12 @@ class Container:
     def _check_schema(self) -> None:
         """A trigger or view could copy keys or rewrite rows, so any object that is not ours is refused."""
         found = sorted(self._db.execute("SELECT type, name, sql FROM sqlite_master"), key=repr)
-        if found != sorted(((b"table", name.encode(), sql.encode()) for name, sql in SCHEMA.items()), key=repr):
-            raise VaultDamaged(f"{self.path} is not a vault, or its tables were altered")
+        ours = sorted(((b"table", name.encode(), sql.encode()) for name, sql in SCHEMA.items()), key=repr)
+        if found != ours:
+            odd = [each for each in found if each not in ours] + [each for each in ours if each not in found]
+            name = (odd or found)[0][1]
+            shown = name[:64].decode(errors="replace") if isinstance(name, bytes) else name
+            raise VaultDamaged(f"{self.path} is not a vault, or its tables were altered: see {shown!r} in its schema")
 
 
 class Scratch(Container):
