@@ -20,6 +20,7 @@ def main() -> None:
     kills = part("kills", "SIGKILL the daemon in the middle of its work")
     kills.add_argument("--count", type=int, default=500)
     kills.add_argument("--only", nargs="+", metavar="OPERATION")
+    kills.add_argument("--warm", action="store_true", help="fork each daemon from a process that has the model loaded")
     damage = part("damage", "flip bits, cut the file, swap and delete rows")
     damage.add_argument("--count", type=int, default=5000)
     damage.add_argument("--through-commands", action="store_true", help="use the real commands and daemon")

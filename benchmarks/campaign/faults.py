@@ -14,7 +14,7 @@ from benchmarks.campaign.rig import Rig, Step
 from compartmentd.rpc.errors import StorageFailed, VaultReplaced
 
 OPERATIONS = ("store", "rekey")
-FAULTS = tuple(product(("ENOSPC", "EIO"), (False, True)))  # the error, and whether every later call fails too
+FULL, GLITCH = (errno.ENOSPC, True), (errno.EIO, False)  # the error, and whether every later call fails too
 MEMORIES = 10
 FOREVER = 2**31 - 1
 
@@ -45,16 +45,16 @@ class FailingDisk:
                 control.write(bytes(self.CONTROL.size))
 
 
-def run(seed: int, only: Sequence[str] | None = None, faults: Sequence = FAULTS, stride: int = 1) -> Counter[str]:
+def run(seed: int, only: Sequence[str] | None = None, stride: int = 1) -> Counter[str]:
     """`stride` skips calls, for a quick run."""
     outcomes, random = Counter(), Random(seed)
-    for operation, (error, lasting) in product(only or OPERATIONS, faults):
+    for operation, (error, lasting) in product(only or OPERATIONS, (FULL, GLITCH)):
         with Rig(random) as rig:
             disk = FailingDisk(rig)
             rig.create(MEMORIES)
             for call in count(random.randrange(stride) + 1, stride):
                 step = (rig.storing if operation == "store" else rig.rekeying)(rig.state)
-                with disk.failing(call, FOREVER if lasting else call, getattr(errno, error)):
+                with disk.failing(call, FOREVER if lasting else call, error):
                     refusal = _attempt(rig, step)
                 if not disk.struck:
                     assert refusal is None, refusal

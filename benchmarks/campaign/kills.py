@@ -9,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from random import Random
 
-from benchmarks.campaign.rig import Rig, State, Step
+from benchmarks.campaign.rig import Rig, State, Step, WarmRig
 from compartmentd.rpc.errors import DaemonUnavailable
 
 OPERATIONS = ("store", "import", "shred", "rekey", "merge", "reindex")
@@ -20,9 +20,9 @@ KILLS_PER_VAULT = 28  # so that trials stay cheap as the vault grows
 class Workload(ExitStack):
     """The requests of one trial. What they need is prepared before the clock starts."""
 
-    def __init__(self, random: Random) -> None:
+    def __init__(self, rig: Rig) -> None:
         super().__init__()
-        self.rig = self.enter_context(Rig(random))
+        self.rig = self.enter_context(rig)
         self._other: Rig | None = None
         self._shredded_there: set[str] = set()
 
@@ -51,7 +51,7 @@ class Workload(ExitStack):
         """A second daemon adds to a copy and shreds from it, while this vault gains a memory of its own."""
         rig = self.rig
         if self._other is None:
-            self._other = self.enter_context(Rig(rig.random))
+            self._other = self.enter_context(type(rig)(rig.random))
             self._other.vault.parent.mkdir()
             shutil.copy(rig.vault, self._other.vault)
             self._other.state = rig.state
@@ -66,12 +66,12 @@ class Workload(ExitStack):
         return Step("merge", {"path": bytes(other.vault)}, rig.state.changed(other.state.texts, self._shredded_there))
 
 
-def run(count: int, seed: int, only: Sequence[str] | None = None) -> Counter[str]:
+def run(count: int, seed: int, only: Sequence[str] | None = None, warm: bool = False) -> Counter[str]:
     operations, outcomes = only or OPERATIONS, Counter()
     for position, operation in enumerate(operations):
         random, share = Random(f"{seed} {operation}"), len(range(position, count, len(operations)))
         for start in range(0, share, KILLS_PER_VAULT):
-            with Workload(random) as workload:
+            with Workload((WarmRig if warm else Rig)(random)) as workload:
                 workload.rig.create(MEMORIES)
                 outcomes += _kill_repeatedly(workload, operation, min(KILLS_PER_VAULT, share - start))
             print(dict(outcomes), file=sys.stderr)

@@ -1,5 +1,6 @@
 """A real daemon in a scratch home, and a model of what its vault must hold."""
 
+import multiprocessing
 import os
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 from random import Random
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import compartmentd
@@ -14,6 +16,7 @@ from compartmentd.rpc.errors import NotRunning, NoVault
 from tests.format.reader import KINDS, Reader, WrongCredential
 from tests.harness import PASSPHRASE, Home, eventually
 
+WARM = "benchmarks.campaign.warm"
 WORDS = (
     "ferry",
     "orchard",
@@ -62,9 +65,8 @@ class Rig(Home):
 
     def start(self) -> None:
         self._client.close()
-        with self._log.open("ab") as log:
-            command = [sys.executable, "-P", "-m", "compartmentd.daemon.launcher", "--vault", self.vault]
-            self.process = subprocess.Popen(command, env=self.env, stderr=log)
+        self._log.touch()
+        self.process = self._launch()
         eventually(self._answers, 120)
 
     def kill(self) -> None:
@@ -147,8 +149,33 @@ class Rig(Home):
                 return State(frozenset(r.value["text"] for r in records if KINDS[r.kind] == "memory"), passphrase)
         raise AssertionError("no passphrase opens the vault")
 
+    def _launch(self) -> subprocess.Popen:
+        with self._log.open("ab") as log:
+            command = [sys.executable, "-P", "-m", "compartmentd.daemon.launcher", "--vault", self.vault]
+            return subprocess.Popen(command, env=self.env, stderr=log)
+
     def _answers(self) -> bool:
         assert self.process.poll() is None, self._log.read_text()
         with suppress(NotRunning, NoVault):
             return bool(self.call("status"))
         return False
+
+
+class WarmRig(Rig):
+    """Its daemons start as warm.py says."""
+
+    def kill(self) -> None:
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
+    def _launch(self) -> SimpleNamespace:
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload([WARM])
+        child = context.Process(target=_serve_warm, args=(self.vault, self.env, self._log))
+        child.start()
+        return SimpleNamespace(kill=child.kill, wait=child.join, poll=lambda: child.exitcode)
+
+
+def _serve_warm(*arguments: object) -> None:
+    sys.modules[WARM].serve(*arguments)

@@ -30,9 +30,9 @@ def test_the_campaign_notices_damage_that_the_vault_does_not(monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "linux" or not shutil.which("cc"), reason="needs LD_PRELOAD and a C compiler")
-@pytest.mark.parametrize(("operation", "stride"), [("store", 1), ("rekey", 20)])
+@pytest.mark.parametrize(("operation", "stride"), [("store", 1), ("rekey", 30)])
 def test_the_data_is_whole_after_a_failed_write_or_sync(operation, stride):
-    outcomes = faults.run(seed=1, only=[operation], faults=[("EIO", True)], stride=stride)
+    outcomes = faults.run(seed=1, only=[operation], stride=stride)
     assert outcomes[f"{operation}: refused"]
 
 

@@ -1,0 +1,24 @@
+"""Daemons that are forked from a process with the model already loaded, which is most of the cost of a start.
+
+They skip the execs of a real start, and run the same code from then on. Only the fork server imports this module.
+"""
+
+import os
+from argparse import Namespace
+from importlib import import_module
+from pathlib import Path
+
+import benchmarks.campaign.rig  # noqa: F401 (or each fork would)
+from compartmentd.daemon import daemon, handlers, handover, launcher, server
+
+os.environ.update(handover.FIXED)
+daemon._load_model(None)
+for name in handlers.MODULES:
+    import_module(f"compartmentd.{name}")
+
+
+def serve(vault: Path, environment: dict[str, str], log: Path) -> None:
+    os.environ.update(environment)
+    os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), 2)
+    launcher.become_daemon = server.run
+    launcher.launch(Namespace(vault=str(vault), keyfile=None, assert_offline=False, stay_locked=True, detach=False))
