@@ -32,7 +32,8 @@ VIEWS = {"topics": ".bar", "graph": ".node", "review": ".memory", "audit": "tbod
 
 # Resolves once the frame with the answer has been drawn, and gives the milliseconds since a moment of the page.
 DRAWN = """async ([selector, since]) => {
-    while (!document.querySelector(selector) || document.querySelector("[aria-busy]")) await new Promise(requestAnimationFrame);
+    const ready = () => document.querySelector(selector) && !document.querySelector("[aria-busy]");
+    while (!ready()) await new Promise(requestAnimationFrame);
     await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
     return performance.now() - since;
 }"""

@@ -36,6 +36,8 @@ def _flatten(style: ttk.Style) -> None:
     style.configure("TNotebook", lightcolor=PAPER, darkcolor=PAPER)
     style.configure("TNotebook.Tab", padding=(14, 5), bordercolor=LINE)
     style.map("TNotebook.Tab", background=[("selected", PAPER), ("", "#e9ebe7")], padding=[], lightcolor=[("", PAPER)])
+    style.layout("Treeview.Item", [("Treeitem.padding", {"children": [("Treeitem.text", {"sticky": "nswe"})]})])
+    style.configure("Treeview.Item", padding=(GAP, 0))
     style.map("Treeview", background=[("selected", ACCENT)])
     style.configure("Vertical.TScrollbar", background=FIELD, gripcount=0, arrowcolor=QUIET)
 
@@ -43,7 +45,7 @@ def _flatten(style: ttk.Style) -> None:
 def paragraph(parent: tk.Misc, text: str = "", style: str = "Quiet.TLabel") -> ttk.Label:
     """A label that wraps at the width that it is given."""
     label = ttk.Label(parent, text=text, style=style, wraplength=360)
-    label.bind("<Configure>", lambda event: label.configure(wraplength=event.width))
+    label.bind("<Configure>", lambda event: label.configure(wraplength=event.width - 4))
     return label
 
 

@@ -59,3 +59,4 @@ class OptionsTab(ttk.Frame):
         box.pack(anchor="w", pady=(GAP, 0))
         look.paragraph(self, about).pack(fill="x", padx=(20, 0), pady=(0, GAP))
         self.bind("<Map>", load, add=True)
+        load()

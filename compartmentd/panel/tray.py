@@ -4,37 +4,48 @@ import logging
 import sys
 import threading
 from collections.abc import Callable, Mapping
+from functools import cache
 
 import pystray
 from PIL import Image, ImageDraw
 
 from compartmentd.panel.look import ACCENT, WARNING
 
+ON_TKS_THREAD = sys.platform == "darwin"  # Tk's loop is the application's there, and AppKit allows no other thread
+REDOCK_SECONDS = 2
+
 
 class Tray:
     def __init__(self, menu: Mapping[str, Callable[[], None]]) -> None:
         """The first of the menu's actions is also what a click does. Each may be called from any thread."""
-        # It logs a traceback while the desktop has no notification area, and docks once there is one.
+        # It logs a traceback while the desktop has no notification area.
         logging.getLogger("pystray").setLevel(logging.CRITICAL)
         items = [pystray.MenuItem(text, act, default=not at) for at, (text, act) in enumerate(menu.items())]
         self._locked = True
+        self._changed = threading.Event()
         self._icon = pystray.Icon("compartment", _padlock(True), "Compartment", pystray.Menu(*items))
-        if sys.platform == "darwin":  # Tk's loop is the application's, and AppKit allows no other thread
+        if ON_TKS_THREAD:
             self._icon.run_detached(lambda _: None)
             self._icon.visible = True
         else:
-            threading.Thread(target=self._icon.run, daemon=True).start()
+            threading.Thread(target=self._icon.run, args=(self._keep_drawn,), daemon=True).start()
 
     def show(self, *, locked: bool) -> None:
-        if locked != self._locked:
-            self._locked = locked
+        self._locked = locked
+        self._changed.set()
+        if ON_TKS_THREAD:
             self._icon.icon = _padlock(locked)
 
-    def close(self) -> None:
-        if sys.platform != "darwin":
-            self._icon.stop()
+    def _keep_drawn(self, _: object) -> None:
+        """At login the notification area may come after us, and on plain X11 only a redraw docks the icon."""
+        self._icon.visible = True
+        while True:
+            self._changed.wait(None if self._icon.HAS_MENU else REDOCK_SECONDS)
+            self._changed.clear()
+            self._icon.icon = _padlock(self._locked)
 
 
+@cache
 def _padlock(shut: bool) -> Image.Image:
     # It fills its square, since X11's notification area shows no transparency.
     image = Image.new("RGBA", (128, 128), WARNING if shut else ACCENT)

@@ -62,11 +62,7 @@ class Panel:
 
     def run(self) -> None:
         self._watch()
-        try:
-            self.root.mainloop()
-        finally:
-            if self._tray:
-                self._tray.close()
+        self.root.mainloop()
 
     def reveal(self) -> None:
         self.root.deiconify()

@@ -73,7 +73,7 @@ function options(days, colour) {
       x: {
         grid: { display: false },
         border: { color: colour("--line") },
-        ticks: { ...ticks, callback, maxRotation: 0, maxTicksLimit: 8, autoSkipPadding: 20, align: "inner" },
+        ticks: { ...ticks, callback, maxRotation: 0, maxTicksLimit: 8, autoSkipPadding: 24 },
       },
       y: {
         stacked: true,

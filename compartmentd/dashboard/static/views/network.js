@@ -160,8 +160,9 @@ function settle(nodes, edges, aspect) {
   const focus = nodes.find((node) => node.focus);
   if (focus && nodes.every((node) => node.fx == null)) fanOut(focus, nodes, edges);
   const length = (edge) => (edge.ends.includes(focus?.id) ? 190 : edges.length <= FEW_EDGES ? 150 : focus ? 60 : 85);
+  const links = d3.forceLink(edges).id((node) => node.id).distance(length);
   d3.forceSimulation(nodes)
-    .force("links", d3.forceLink(edges).id((node) => node.id).distance(length).strength(0.5))
+    .force("links", focus ? links.strength(0.5) : links)
     .force("spread", d3.forceManyBody().strength(-330))
     .force("labels", d3.forceCollide((node) => Math.max(node.width / 2 + 6, node.radius + 18)).iterations(3))
     .force("x", d3.forceX().strength(0.09 / squeeze))
