@@ -5,7 +5,7 @@ export ORT_DISABLE_TELEMETRY := 1
 # What the build turns into compartmentd/bundled: a change to any of it calls for a new build.
 BUNDLE_SOURCES := $(shell find models packs systemd launchd plugins compartmentd/recall -type f -not -name '*.pyc')
 
-.PHONY: install demo test lint wheel reference
+.PHONY: install demo test test-clients lint wheel reference
 
 install: .venv/.installed
 
@@ -20,6 +20,10 @@ demo: install
 
 test: install
 	$(BIN)/pytest -n auto --dist loadfile -rs
+
+# The real MCP clients that are on PATH; see docs/clients.md.
+test-clients: install
+	$(BIN)/pytest -rs tests/real_clients/check_clients.py
 
 lint: install
 	$(BIN)/ruff check
