@@ -142,6 +142,6 @@ def _show(context: Context, outcome: Outcome, verb: str) -> None:
 
 def _show_findings(findings: list[Finding], files: int) -> None:
     for each in findings:
-        output.say(": ".join(filter(None, (each.file, each.where, f"{each.problem} {each.detail}"))))
+        output.say(": ".join(filter(None, (each.file, each.where, f"{each.problem} ({each.detail})"))))
     output.say(f"Files read: {files}.")
     output.say(f"Findings: {len(findings)}. `compartment secrets migrate` mends what it can." if findings else "CLEAN")

@@ -22,9 +22,12 @@ _TEMPLATE = re.compile(
     r"|(?:secret|op|vault|file):/.*",
     re.DOTALL,
 )
-_PLACE = re.compile(r"[a-z][a-z0-9+.-]*://|~/|\.\.?/|/(?:[a-z0-9_.-]+/)|[A-Z]:\\|[\w.+-]+@[\w-]+\.[a-z]|arn:|sha\d+:")
+_PLACE = re.compile(
+    r"[a-z][a-z0-9+.-]*://|\(?~/|\.\.?/|/(?:[a-z0-9_.-]+/)|[A-Z]:\\|[\w.+-]+@[\w-]+\.[a-z]|arn:|sha\d+:"
+)
 _PUBLIC = re.compile(r"pk[_.-]|ssh-|AAAA[BCE]|age1|npub1|SHA256:|0x[0-9a-fA-F]{40}\Z")
-_CODE = re.compile(r"[A-Za-z_][A-Za-z_.]{3,}[(\[]")
+# A call, a field of a template, or the end of a Markdown link.
+_CODE = re.compile(r"\(?(?:[A-Za-z_][A-Za-z_.]{3,}|[a-z]{3})[(\[]|\{[a-z_]{3,}[}\[]|.{0,60}\]\((?:https?:|[/#])")
 _SEPARATORS = re.compile(r"[-_./: ]")
 _WORD = re.compile(r"(?:[A-Z]?[a-z]{1,19}|[A-Z]{1,19})?\d{0,8}|\d{1,4}[A-Za-z]{1,2}")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^-_./: ]")

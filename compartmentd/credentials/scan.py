@@ -24,9 +24,13 @@ _PLAIN_WORD = re.compile(r"\W?[A-Za-z][a-z'-]{0,19}\W{0,2}")
 _RUN = re.compile(r"[!-~]{20,}")
 
 _BODY = r"(?:[^-]|-(?!----))*+"
+_BASE64_LINES = r"(?:(?:\s|\\[nr])*+[A-Za-z0-9+/=]{16,}+)++"
+# How the base64 of an OpenSSH, RSA, PKCS #8, EC or Ed25519 private key begins. No public key or certificate does.
+_KEY_START = r"b3BlbnNzaC1rZXktdjE|MII\S\S[AQgw]IBA(?:AK|DAN)|MHcCAQEEI|MIG[HT]AgEAMBM|MC4CAQAwBQYDK2V"
 _PRIVATE_KEY = re.compile(
     rf"-----BEGIN [A-Z0-9 ]{{0,20}}PRIVATE KEY(?: BLOCK)?-----(?:{_BODY}-----END [A-Z0-9 ]{{1,40}}-----"
-    r"|(?:(?:\s|\\[nr])*+[A-Za-z0-9+/=]{16,}+)++)"  # a key that was cut short
+    rf"|{_BASE64_LINES})"  # a key that was cut short
+    rf"|(?={_KEY_START}){_BASE64_LINES}(?:(?:\s|\\[nr])++[A-Za-z0-9+/=]*+\s?-----END [A-Z0-9 ]{{1,40}}-----)?"
     r"|Private-Lines: \d+\s[A-Za-z0-9+/=\s]++(?:-MAC: [0-9a-f]+)?"
 )
 _KEY_MATERIAL = re.compile(r"[A-Za-z0-9+/]{20}")

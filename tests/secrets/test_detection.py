@@ -1,4 +1,6 @@
 import pytest
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -82,6 +84,8 @@ HARMLESS = (
     "See the sk-learn-pipeline-tutorial-2027 branch",
     "Bearer authentication/authorization is required",
     "max_tokens=128000000000",
+    "access_token = str(payload.get('access_token'))",
+    "Use the [Token Generator](https://tokens.example/v2/new)",
     "The token is ProductionDeployToken2027",
     "secret: getURLForStorageBucket",
 )
@@ -120,6 +124,16 @@ def test_a_private_key_is_found_with_escaped_line_ends_or_cut_short():
     escaped, cut = key("pem").replace("\n", r"\n"), key("pem").rpartition("\n")[0]
     assert found_in(f'{{"private_key": "{escaped}"}}') == [escaped]
     assert found_in(cut + " and so on") == [cut]
+
+
+@pytest.mark.parametrize("form", [PrivateFormat.PKCS8, PrivateFormat.TraditionalOpenSSL, PrivateFormat.OpenSSH])
+def test_a_private_key_is_found_without_its_first_line_and_its_public_key_is_not(form):
+    for private in (rsa.generate_private_key(65537, 2048), ec.generate_private_key(ec.SECP256R1())):
+        headless = private.private_bytes(Encoding.PEM, form, NoEncryption()).decode().partition("\n")[2].strip()
+        assert found_in(f"The key: {headless} (prod)") == [headless]
+        assert (
+            found_in(private.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo).decode()) == []
+        )
 
 
 @pytest.mark.parametrize("template", HARMLESS)

@@ -31,10 +31,10 @@ def test_an_openclaw_home_fails_the_audit_is_migrated_and_is_restored(home):
     profile_keys, minted = agent_homes.openclaw_profiles(home.path)
     values, before = [*keys.values(), *profile_keys], snapshot(home)
     shown = home.run("secrets", "audit", "--check", status=1).stdout
-    assert "openclaw.json: channels.telegram.botToken: plaintext telegram-token" in shown
+    assert "openclaw.json: channels.telegram.botToken: plaintext (telegram-token)" in shown
     assert "MEMORY.md: line 3" in shown
     assert "openclaw.sqlite: profiles.openai:manual.key" in shown
-    assert ".env: mode 0644" in shown
+    assert ".env: mode (0644" in shown
 
     home.run("secrets", "migrate", status=2)
     plan = home.json("secrets", "migrate", "--dry-run")
@@ -148,6 +148,8 @@ def test_the_audit_passes_ordinary_files_but_not_one_that_it_cannot_read(empty_h
     assert empty_home.json("secrets", "audit", "shop", "--check") == {"clean": True, "files": 2, "findings": []}
     (empty_home.path / "shop/.env").write_text(f"TOKEN={key('npm')}", "utf-16")
     assert "not UTF-8" in empty_home.run("secrets", "audit", "shop", "--check", status=1).stdout
+    write(empty_home.path, "shop/broken.json", '{"password": "hunter2" oops')
+    assert "syntax is broken" in empty_home.run("secrets", "audit", "shop/broken.json", "--check", status=1).stdout
     empty_home.run("secrets", "audit", "absent", status=2)
     empty_home.run("secrets", "audit", env={"COMPARTMENT_CHAT_TYPE": "group"}, status=7)
 

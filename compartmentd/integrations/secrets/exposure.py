@@ -47,11 +47,14 @@ def audit(paths: Sequence[Path]) -> list[Finding]:
     findings = []
     for path in paths:
         try:
-            exposed = plaintext(open_document(path))
+            document = open_document(path)
         except ConfigError as error:
-            findings.append(Finding(str(path), "unreadable", "", error.message))
-        else:
-            findings += exposed + loose_mode(path, exposed=bool(exposed))
+            findings.append(Finding(str(path), "unreadable", "", error.message.replace(str(path), "it")))
+            continue
+        exposed = plaintext(document)
+        findings += exposed + loose_mode(path, exposed=bool(exposed))
+        if document.is_broken and not document.is_backup and re.search(judging.NAME, document.text):
+            findings.append(Finding(str(path), "unreadable", "", "its syntax is broken, so it was read only as text"))
     return findings
 
 

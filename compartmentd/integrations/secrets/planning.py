@@ -33,7 +33,7 @@ class Planner:
         rewrite = self._start(path)
         document, needed = rewrite.document, []
         if document.is_broken and not document.is_backup:
-            return [rewrite]
+            raise ConfigError(f"the syntax of {path} is broken")
         if document.editor:
             if openclaw.is_config(path):
                 self._openclaw_config(rewrite)

@@ -101,7 +101,7 @@ def undo(document: Document, step: Step, values: Mapping[str, str], names: list[
         wrapping.unwrap(editor, tuple(step.path), had_arguments=step.had_arguments)
     elif isinstance(step, Withdrawn):
         for each in dotenv.assignments(text):
-            if each.marked and each.variable == step.variable and (name := name_in(each.value)) in values:
+            if each.marked and each.variable == step.variable and (name := name_in(each.value) or "") in values:
                 document.text = dotenv.restored(text, each, values[name])
                 break
     elif isinstance(step, Replaced):

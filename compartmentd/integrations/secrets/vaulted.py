@@ -18,7 +18,8 @@ def name_in(text: object) -> str | None:
 
 
 def reveal_found(client: Client, names: Iterable[str]) -> dict[str, str]:
-    wanted, values = list(dict.fromkeys(names)), {}
+    wanted = list(dict.fromkeys(names))
+    values: dict[str, str] = {}
     for start in range(0, len(wanted), MAX_AT_ONCE):
         values |= client.call("secret_reveal", names=wanted[start : start + MAX_AT_ONCE])["values"]
     return values
