@@ -3,6 +3,7 @@
 import glob
 import logging
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +11,8 @@ from pathlib import Path
 from compartmentd.files import published
 from compartmentd.rpc import locate
 from compartmentd.rpc.errors import AlreadyExists, InvalidInput
+
+_stranded: set[Path] = set()  # drafts that a failing disk would not let go of
 
 
 def require_free(vault: Path, out: Path, *, overwrite: bool) -> None:
@@ -26,18 +29,27 @@ def require_free(vault: Path, out: Path, *, overwrite: bool) -> None:
 @contextmanager
 def drafted(vault: Path, out: Path, *, overwrite: bool) -> Iterator[Path]:
     """As `files.published`, but `sweep` finds the draft wherever it is."""
-    with published(out, overwrite=overwrite) as draft:
-        note = Path(locate.state_path(str(vault), "draft-" + os.urandom(8).hex()))
-        note.parent.mkdir(0o700, parents=True, exist_ok=True)
-        note.symlink_to(draft.absolute())
-        try:
+    note, draft = Path(locate.state_path(str(vault), "draft-" + os.urandom(8).hex())), None
+    try:
+        with published(out, overwrite=overwrite) as draft:
+            note.parent.mkdir(0o700, parents=True, exist_ok=True)
+            note.symlink_to(draft.absolute())
             yield draft
-        except BaseException:
+    except BaseException:
+        if draft:
+            _stranded.add(draft)
             _remove(draft)
             note.unlink(missing_ok=True)
-            raise
+        raise
     with suppress(OSError):
         note.unlink()
+
+
+@contextmanager
+def nameless(vault: Path) -> Iterator[Path]:
+    """An empty file beside the vault. Open it inside the block, after which it has no name."""
+    with tempfile.NamedTemporaryFile(dir=vault.parent, prefix=f".{vault.name}.", suffix=".draft") as file:
+        yield Path(file.name)
 
 
 def sweep(vault: Path) -> None:
@@ -54,6 +66,14 @@ def sweep(vault: Path) -> None:
         logging.warning("an unfinished copy of the vault could not be removed: %s", error)
 
 
+def remove_stranded() -> None:
+    """Before a write, which may be a shred: the next unlock could be months away."""
+    for draft in _stranded.copy():
+        with suppress(OSError):
+            _remove(draft)
+
+
 def _remove(draft: Path) -> None:
     Path(f"{draft}-journal").unlink(missing_ok=True)
     draft.unlink(missing_ok=True)
+    _stranded.discard(draft)

@@ -49,11 +49,11 @@ def with_keys(
     context: Context, args: Namespace, label: str, operation: str, prompt: str = "Passphrase: ", **arguments: object
 ) -> Any:
     """Ask for the passphrase only if the daemon has not the keys."""
-    arguments["keyfile"] = keyfile(context)
     if not args.passphrase_stdin:
         with suppress(PassphraseNeeded):
             return long_call(context, label, operation, **arguments)
-    return long_call(context, label, operation, passphrase=prompts.passphrase(args, prompt), **arguments)
+    arguments |= {"keyfile": keyfile(context), "passphrase": prompts.passphrase(args, prompt)}
+    return long_call(context, label, operation, **arguments)
 
 
 @contextmanager

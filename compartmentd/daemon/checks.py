@@ -47,9 +47,10 @@ def verify(job: Job, *, only: str | None) -> Reply:
         survey = Survey(vault, job.meter)
         problems = [Problem("file", fault)] if fault else []
         problems += survey.audit_damage() if only else survey.finish().damage()
-        if problems and job.store and not job.store.vault.container.replaced:
-            job.store.vault.settle(whole=False)
-        if survey.history.whole and vault.behind:
+        with job.still():
+            if problems and job.store and not job.store.vault.container.replaced:
+                job.store.vault.settle(whole=False)
+        if survey.history.whole and job.witnessed and job.witnessed not in survey.history.hashes:
             problems.append(Problem("witness", "the vault is older than, or diverged from, the one last seen here"))
         if only:
             return _verdict({"audit_entries": len(survey.history.hashes), "head": vault.head.tip.hex()}, problems)

@@ -19,7 +19,7 @@ from compartmentd.rpc.errors import InvalidInput, StorageFailed, VaultDamaged
 from compartmentd.vault.container import Container
 from compartmentd.vault.keyslots import Header
 from compartmentd.vault.rewriting import read_back, rewrite
-from compartmentd.vault.salvage import sound
+from compartmentd.vault.salvage import held, sound
 from compartmentd.vault.survey import Problem, Survey
 from compartmentd.vault.witness import Witness
 
@@ -39,7 +39,7 @@ def backup(job: Job, *, path: bytes, overwrite: bool) -> Reply:
         with suppress(StorageFailed):  # a full or failing disk is when a backup is most wanted
             job.store.audit(job.caller, "backup")
     with drafted(job.path, out, overwrite=overwrite) as draft:
-        with job.still(), sound(job.path, own=True) as container:
+        with job.still(), held(job.path, own=True) as container:
             copies = container.headers().values()
             opened = job.open(copies) if job.store or job.passphrase else None
             container.copy_to(draft, job.meter)
@@ -57,7 +57,7 @@ def backup(job: Job, *, path: bytes, overwrite: bool) -> Reply:
 def restore(job: Job, *, path: bytes) -> Reply:
     with drafted(job.path, job.path, overwrite=True) as draft:
         try:
-            with sound(other_file(job, path)) as container:
+            with held(other_file(job, path)) as container:
                 header = Header.decode(container.headers().values())
                 keys = job.open_by_passphrase(header)
                 container.copy_to(draft, job.meter)
@@ -76,7 +76,7 @@ def restore(job: Job, *, path: bytes) -> Reply:
 
 @as_job
 def accept(job: Job) -> Reply:
-    with job.own_vault() as (vault, fault):
+    with job.still(), job.own_vault() as (vault, fault):
         if fault:
             raise VaultDamaged(fault)
         Survey(vault, job.meter).finish().require_whole("the vault")

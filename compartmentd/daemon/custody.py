@@ -12,6 +12,7 @@ from compartmentd.daemon.keyholding import Job, Reply, as_job
 from compartmentd.rpc.errors import InvalidInput, VaultDamaged
 from compartmentd.vault import rewriting, sealed_export
 from compartmentd.vault.container import Container
+from compartmentd.vault.history import History
 from compartmentd.vault.keyslots import Credential, Header
 from compartmentd.vault.meter import Meter
 from compartmentd.vault.salvage import sound
@@ -55,7 +56,14 @@ def merge(job: Job, *, path: bytes, dry_run: bool) -> Reply:
     store = job.daemon.require_store()
     from compartmentd.memory.merge import Merge
 
-    merging = Merge(store, job.meter, dry_run=dry_run)
+    with job.still():
+        store.vault.container.require_unchanged()
+    with job.own_vault() as (own, fault):
+        job.meter.expect(own.head.entries)
+        history = History(own, job.meter)
+    if fault or store.vault.damaged or not history.whole:
+        raise VaultDamaged("this vault is damaged, so nothing was merged")
+    merging = Merge(store, history, job.meter, dry_run=dry_run)
     try:
         with sound(other_file(job, path)) as container:
             copies = container.headers().values()

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from compartmentd.rpc import frames
 from compartmentd.rpc.errors import VaultDamaged
 from compartmentd.rpc.operations.custody import PassphraseNeeded
+from compartmentd.vault.container import Scratch
 from compartmentd.vault.keys import Keys
 from compartmentd.vault.keyslots import Credential, Header
 from compartmentd.vault.meter import Meter
@@ -28,6 +29,7 @@ class Job:
         self.store, self.path = self.daemon.store, self.daemon.vault_path
         self.meter = Meter(session.progress)
         self.passphrase, self._keyfile = passphrase, keyfile
+        self.witnessed: bytes | None = None  # the last change that this machine had seen, when `own_vault` was opened
         # Python cannot wipe memory, so a locked daemon that has seen a passphrase must be replaced.
         self.must_lock = self.store is None and passphrase is not None
 
@@ -55,8 +57,14 @@ class Job:
     @contextmanager
     def own_vault(self, *, bad_disk: bool = False) -> Iterator[tuple[Vault, str | None]]:
         """As it is on the disk now, and what is wrong with its pages."""
-        with self.still(), salvaged(self.path, self._open_own, self.meter, bad_disk=bad_disk) as opened:
-            yield opened
+        with ExitStack() as stillness:
+            stillness.enter_context(self.still())
+            opening = salvaged(self.path, self._open_own, self.meter, detach=bool(self.store), bad_disk=bad_disk)
+            with opening as (vault, fault):
+                self.witnessed = vault.witness.last_seen()
+                if isinstance(vault.container, Scratch):
+                    stillness.close()
+                yield vault, fault
 
     def _open_own(self, copies: Iterable[object]) -> tuple[Header, Keys]:
         try:

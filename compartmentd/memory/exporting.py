@@ -40,8 +40,8 @@ def export(call: Call, *, sealed_with: str | None) -> Reply:
         call.channel.part({"frame": sealer.header})
     counts: Counter[str] = Counter()
     for kind, noun in ((Memory, "memories"), (Relation, "relations")):
-        wanted = filter(call.sees, filter(None, (call.catalog.get(kind, each) for each in ids[kind])))
-        for batch in _batches(wanted):
+        held = map(call.catalog.value, ids[kind])
+        for batch in _batches(each for each in held if isinstance(each, Memory | Relation) and call.sees(each)):
             items = list(map(_item, batch))
             call.channel.part({"frame": sealer.seal(msgpack.encode(Chunk(items)))} if sealer else {"items": items})
             counts[noun] += len(items)

@@ -32,17 +32,13 @@ class Unrelated(InvalidInput):
 
 
 class Merge:
-    def __init__(self, store: Store, meter: Meter, *, dry_run: bool) -> None:
+    def __init__(self, store: Store, history: History, meter: Meter, *, dry_run: bool) -> None:
         self._store, self._vault, self._meter, self._dry_run = store, store.vault, meter, dry_run
         self._incoming: list[Record] = []
         self._altered: set[str] = set()
         self._captured: list[Secret] = []
         self._grants: dict[str, Grant] = {}
-        with store.writer:
-            if self._vault.damaged:
-                self._vault.require_writable()
-            self._meter.expect(self._vault.head.rows - 2 * self._vault.head.records)
-            self._ours = History(self._vault, meter)
+        self._ours = history
 
     def require_same_id(self, header: Header) -> None:
         if header.vault_id != self._vault.header.vault_id:

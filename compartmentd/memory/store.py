@@ -106,6 +106,7 @@ class Store:
     def _commit(self, group: list[_Job]) -> None:
         self.require_open()
         self.vault.require_writable()
+        drafts.remove_stranded()
         draft = Draft(self.catalog)
         planned, changes = [], []
         for job in group:

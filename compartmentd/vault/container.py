@@ -12,6 +12,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from compartmentd.drafts import nameless
 from compartmentd.rpc.errors import NoVault, StorageFailed, VaultDamaged, VaultReplaced
 from compartmentd.vault.meter import Meter
 
@@ -126,10 +127,27 @@ class Container:
             raise VaultDamaged(f"the vault's file is damaged: {verdict.decode(errors='replace').splitlines()[-1]}")
 
     def copy_to(self, draft: Path, meter: Meter) -> None:
+        with translated_errors(), closing(_throwaway(draft)) as copy:
+            self._copy(copy, meter)
+
+    def snapshot(self, meter: Meter) -> Scratch:
+        """A copy of the pages, on the vault's own disk, to read at leisure while the vault is written to."""
+        try:
+            with nameless(self.path) as draft, translated_errors():
+                copy = _throwaway(draft)
+        except OSError as error:
+            raise StorageFailed(f"no file can be made beside the vault: {error.strerror}") from None
+        try:
+            with translated_errors():
+                self._copy(copy, meter)
+        except BaseException:
+            copy.close()
+            raise
+        return Scratch(self.path, copy)
+
+    def _copy(self, copy: sqlite3.Connection, meter: Meter) -> None:
         meter.expect(next(self.rows("PRAGMA page_count"))[0])
-        with translated_errors(), closing(sqlite3.connect(draft)) as copy:
-            copy.execute("PRAGMA journal_mode = OFF")  # a draft that fails is thrown away
-            self._db.backup(copy, pages=PAGES_AT_ONCE, progress=lambda *_: meter.advance(PAGES_AT_ONCE))
+        self._db.backup(copy, pages=PAGES_AT_ONCE, progress=lambda *_: meter.advance(PAGES_AT_ONCE))
 
     @property
     def replaced(self) -> bool:
@@ -179,11 +197,25 @@ class Container:
 class Scratch(Container):
     """Stands in for the file at `path`, with tables of its own. Their file has no name, so no crash leaves it."""
 
-    def __init__(self, path: Path) -> None:
-        self.path, self._committed = path, None
+    def __init__(self, path: Path, db: sqlite3.Connection) -> None:
+        self.path, self._db, self._committed = path, db, None
+
+    @classmethod
+    def empty(cls, path: Path) -> Scratch:
+        """In the system's temporary folder, since the vault's disk may be the one that is failing."""
         with translated_errors():
-            self._db = sqlite3.connect("", isolation_level=None)
-            self._db.executescript(";".join(SCHEMA.values()))
+            db = _throwaway("")
+            db.executescript(";".join(SCHEMA.values()))
+        return cls(path, db)
 
     def _identity(self) -> None:
         return None
+
+
+def _throwaway(file: Path | str) -> sqlite3.Connection:
+    """For a file that is given up if writing it fails."""
+    db = sqlite3.connect(file, isolation_level=None)
+    db.text_factory = bytes
+    for pragma in ("journal_mode = OFF", "synchronous = OFF", "cell_size_check = ON"):
+        db.execute(f"PRAGMA {pragma}")
+    return db

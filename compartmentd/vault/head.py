@@ -24,6 +24,11 @@ class Head(msgspec.Struct, frozen=True):
     model: str | None = None  # the folder of the vault's model, if it is not the bundled one
     requires: tuple[str, ...] = ()
 
+    @property
+    def entries(self) -> int:
+        """The audit chain's: every row that is not a record's two, or a header's copy."""
+        return max(self.rows - 2 * self.records - 2, 0)
+
     @classmethod
     def decode(cls, plain: bytes) -> Head:
         head = msgpack.decode(plain, type=cls)

@@ -37,7 +37,7 @@ class History:
             excused.update(entry.gaps)
             self._note(entry)
         head = vault.head
-        count = head.rows - 2 * head.records - 2 if vault.plain_head else max(rows, default=0)
+        count = head.entries if vault.plain_head else max(rows, default=0)
         self.damaged_rows = sorted({*self.damaged_rows, *(rows ^ set(range(1, count + 1)))})
         self.lost_entries = max(count - len(rows), 0)
         self.tips = self.hashes - parents

@@ -25,7 +25,7 @@ from compartmentd.vault.writing import Change, Writing
 def rewrite(source: Survey, draft: Path, header: Header, keys: Keys, last: Callable[[], Change], meter: Meter) -> None:
     """Each record gets a new key and keeps its revision. `last` is asked once the survey's findings stand."""
     old = source.vault
-    meter.expect(old.head.rows - 2 * old.head.records)
+    meter.expect(old.head.entries)
     with closing(Container(draft, new=True)) as container, container.transaction() as db:
         blank = replace(old.head, tip=b"", rows=0, sum=bytes(32))
         writing = Writing(db, keys, blank, {}, os.urandom(WRITER_SIZE))

@@ -28,33 +28,54 @@ MAX_RIVALS = 16  # cells that claim one row
 
 
 @contextmanager
-def sound(path: Path, *, own: bool = False) -> Iterator[Container]:
-    """A file whose pages are in order. Only in the daemon's `own` may SQLite undo a write that was cut short."""
+def held(path: Path, *, own: bool = False) -> Iterator[Container]:
+    """One state of a file. Only in the daemon's `own` may SQLite undo a write that was cut short."""
     unfinished = Path(f"{path}-journal").exists()
     with closing(Container(path, writable=own and unfinished)) as container:
         container.hold_still()
+        yield container
+
+
+@contextmanager
+def sound(path: Path, *, own: bool = False) -> Iterator[Container]:
+    """As `held`, and its pages are in order."""
+    with held(path, own=own) as container:
         container.check_pages()
         yield container
 
 
 @contextmanager
-def salvaged(path: Path, opener: Opener, meter: Meter, *, bad_disk: bool = False) -> Iterator[tuple[Vault, str | None]]:
+def salvaged(
+    path: Path, opener: Opener, meter: Meter, *, detach: bool = False, bad_disk: bool = False
+) -> Iterator[tuple[Vault, str | None]]:
     """The daemon's own vault, and what is wrong with its pages. If anything is, it is put together from their cells.
 
-    With `bad_disk`, what cannot be read counts as damage, and is no reason to stop.
+    With `detach`, it is a snapshot if the disk has room. With `bad_disk`, what cannot be read counts as damage.
     """
     with ExitStack() as stack:
         try:
-            container, fault = stack.enter_context(sound(path, own=True)), None
+            container, fault = _pages(stack, path, meter, detach), None
         except (VaultDamaged, StorageFailed) as damage:
             if isinstance(damage, StorageFailed) and not bad_disk:
                 raise
-            container, fault = stack.enter_context(closing(Scratch(path))), damage.message
+            stack.close()
+            container, fault = stack.enter_context(closing(Scratch.empty(path))), damage.message
             _carve(container, meter)
         header, keys = opener(container.headers().values())
         if fault:
             _sort_cells(container, keys, meter)
         yield Vault(container, header, keys), fault
+
+
+def _pages(stack: ExitStack, path: Path, meter: Meter, detach: bool) -> Container:
+    container = stack.enter_context(held(path, own=True))
+    if detach:
+        with suppress(StorageFailed):
+            container = container.snapshot(meter)
+            stack.close()
+            stack.callback(container.close)
+    container.check_pages()
+    return container
 
 
 def _carve(scratch: Container, meter: Meter) -> None:

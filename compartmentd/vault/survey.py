@@ -39,7 +39,7 @@ class Survey:
 
     def __init__(self, vault: Vault, meter: Meter) -> None:
         self.vault, self._meter = vault, meter
-        meter.expect(vault.head.rows - vault.head.records)
+        meter.expect(vault.head.entries + vault.head.records)
         self.history = History(vault, meter)
         self.kinds: Counter[int] = Counter()
         self.clock = max(vault.head.clock, self.history.clock)

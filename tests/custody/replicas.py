@@ -17,6 +17,7 @@ from compartmentd.recall.features import Featurizer
 from compartmentd.rpc.operations.registry import OPERATIONS
 from compartmentd.settings import Config
 from compartmentd.vault.container import Container
+from compartmentd.vault.history import History
 from compartmentd.vault.keyslots import Credential
 from compartmentd.vault.meter import Meter
 from compartmentd.vault.rewriting import rewrite
@@ -56,7 +57,7 @@ class Replica:
         return self.call("store", text=text, source="test", **options)["id"]
 
     def merge(self, other, dry_run=False):
-        merging = Merge(self.store, Meter(), dry_run=dry_run)
+        merging = Merge(self.store, History(self.store.vault, Meter()), Meter(), dry_run=dry_run)
         merging.read(other.store.vault)
         return merging.finish("user")
 
@@ -72,7 +73,7 @@ class Replica:
 
     @contextmanager
     def surveyed(self):
-        with salvaged(self.path, lambda _: (self.header, self.keys), Meter()) as (vault, fault):
+        with salvaged(self.path, lambda _: (self.header, self.keys), Meter(), detach=True) as (vault, fault):
             yield Survey(vault, Meter()), fault
 
     def problems(self):

@@ -111,3 +111,13 @@ def test_a_draft_left_by_a_killed_process_is_removed_at_the_next_unlock(home):
     assert len(list(home.path.rglob("*.draft"))) == 2
     home.restart()
     assert not list(home.path.rglob("*draft*"))
+
+
+def test_agents_search_and_write_in_the_middle_of_a_verify(home):
+    shim, stored = home.shim(), []
+    with home.client() as client:
+        client.call("import_records", items=[{"text": f"Crate {n}"} for n in range(300)], source="test")
+        for _ in range(3):
+            reply = client.request("verify", {}, lambda _: stored.append(shim.store(f"Note {len(stored)}")))
+            assert reply["ok"], reply
+    assert len(shim.search("Note", top_k=len(stored))) == len(stored) > 0

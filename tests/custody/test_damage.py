@@ -146,3 +146,12 @@ def test_after_a_shred_no_key_in_the_file_opens_the_text(filled, tmp_path):
             with pytest.raises(cipher.Inauthentic):
                 cipher.unseal(key, bodies[row], vault.keys.context(Role.BODY, row))
     assert [path.name for path in vault.path.parent.glob(f"{vault.path.name}*")] == [vault.path.name]
+
+
+def test_a_survey_reads_a_nameless_snapshot_and_holds_up_no_write(filled):
+    vault = filled.copy()
+    with vault.surveyed() as (survey, _):
+        vault.remember("Stored in the middle")
+        assert not list(vault.path.parent.glob("*.draft*"))
+        assert survey.finish().damage() == []
+    assert survey.kinds.total() == len(vault.values()) - 1
