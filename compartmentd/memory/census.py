@@ -44,11 +44,12 @@ class Census:
                 self._folded_tags[tag] = fold(tag)
             self._tags[tag] += 1
         if isinstance(value, Relation):
-            names = fold(value.subject), fold(value.object)
-            self.entities.update(names)
+            one, other = fold(value.subject), fold(value.object)
+            self.entities[one] += 1
+            self.entities[other] += 1
             self._slots[value.id] = len(self._relation_ids)
             self._relation_ids.append(value.id)
-            self._ends.extend(array("q", map(hash, names)))
+            self._ends.extend((hash(one), hash(other)))
 
     def discard(self, value: Value) -> None:
         for tag in _counted_tags(value):

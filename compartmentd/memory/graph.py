@@ -14,7 +14,8 @@ from compartmentd.memory.values import Relation
 from compartmentd.recall import terms
 from compartmentd.recall.arrays import Ints, largest
 
-MOST_NODES, MOST_EDGES, MOST_NEIGHBOURS = 48, 72, 20
+MOST_NODES, MOST_EDGES = 48, 72
+MOST_NEIGHBOURS, MOST_AROUND = 20, 30  # with a focus, whose edges each show their predicate
 FAIR_SHARE = 5  # of edges for one entity, until the others have had theirs
 CONSIDERED = 1500
 SUGGESTIONS = 8
@@ -48,16 +49,18 @@ def graph(call: Call, *, entity: str | None) -> Reply:
     def best(edges: Ints) -> Ints:
         return edges[largest(weights[edges], CONSIDERED)]
 
-    picture, candidates = _Picture(ends), np.arange(len(ends))
+    picture = _Picture(ends)
     if entity:
         own = (hashes == hash(fold(entity))).any(axis=1)
         picture.take(best(np.flatnonzero(own)), nodes=MOST_NEIGHBOURS + 1)
         near = np.isin(ends, list(picture.nodes)).any(axis=1) & ~own
-        picture.take(best(np.flatnonzero(near)), share=FAIR_SHARE - 1, outward=True)
-        candidates = np.flatnonzero(own)
+        picture.take(best(np.flatnonzero(near)), share=FAIR_SHARE - 1, nodes=MOST_AROUND, outward=True)
+        picture.take(best(np.flatnonzero(own)), nodes=MOST_AROUND)
     else:
-        picture.take(best(candidates), share=FAIR_SHARE)
-    picture.take(best(candidates))
+        ranked = best(np.arange(len(ends)))
+        picture.take(ranked, share=FAIR_SHARE if len(ends) > MOST_EDGES else MOST_EDGES)
+        picture.take(ranked, share=FAIR_SHARE + 1, outward=True)
+        picture.take(ranked, nodes=MOST_NEIGHBOURS, outward=True)  # where one hub has every edge
 
     drawn: list[Reply] = []
     nodes: dict[int, Reply] = {}

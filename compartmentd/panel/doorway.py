@@ -16,7 +16,7 @@ WELCOME = (
     "Choose the passphrase of your new vault. It cannot be recovered or reset: "
     "without it, nobody can open the vault, not even you."
 )
-LOCKED = "Your agents can neither recall nor store anything until you unlock it."
+LOCKED = "Until you unlock it, your agents cannot recall or store."
 
 
 class Doorway(ttk.Frame):

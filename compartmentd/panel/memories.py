@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tkinter as tk
+from functools import partial
 from tkinter import ttk
 from typing import TYPE_CHECKING, Any
 
@@ -48,8 +49,8 @@ class MemoriesTab(ttk.Frame):
         self._stale = self._loading
         if not self._loading:
             self._loading, query = True, self._query.get().strip()
-            actions = self._panel.actions
-            self._panel.errands.run(self, lambda: actions.memories(query), lambda x: self._list(query, x), self._loaded)
+            work = partial(self._panel.actions.memories, query)
+            self._panel.errands.run(self, work, partial(self._answered, query), self._loaded)
 
     def _typed(self) -> bool:
         self.after_idle(self.refresh)
@@ -59,6 +60,11 @@ class MemoriesTab(ttk.Frame):
         self._loading = False
         if self._stale:
             self.refresh()
+
+    def _answered(self, query: str, memories: list[dict[str, Any]]) -> None:
+        if query == self._query.get().strip():
+            self._list(query, memories)
+        self._loaded()
 
     def _list(self, query: str, memories: list[dict[str, Any]]) -> None:
         captions = ("Nothing relevant", "Matches") if query else ("Nothing is remembered yet", "Recent")
@@ -74,7 +80,6 @@ class MemoriesTab(ttk.Frame):
                 self._rows.move(record_id, "", position)
             if not self._rows.selection():
                 self._describe()
-        self._loaded()
 
     def _describe(self) -> None:
         memory = next((self._memories[each] for each in self._rows.selection()), {})

@@ -24,6 +24,10 @@ class Tray:
         self._locked = True
         self._changed = threading.Event()
         self._icon = pystray.Icon("compartment", _padlock(True), "Compartment", pystray.Menu(*items))
+        if not self._icon.HAS_MENU:  # plain X11, where pystray handles clicks but does not ask the server for them
+            from Xlib import X
+
+            self._icon._window.change_attributes(event_mask=X.ExposureMask | X.StructureNotifyMask | X.ButtonPressMask)
         if ON_TKS_THREAD:
             self._icon.run_detached(lambda _: None)
             self._icon.visible = True
@@ -40,9 +44,9 @@ class Tray:
         """At login the notification area may come after us, and on plain X11 only a redraw docks the icon."""
         self._icon.visible = True
         while True:
-            self._changed.wait(None if self._icon.HAS_MENU else REDOCK_SECONDS)
-            self._changed.clear()
-            self._icon.icon = _padlock(self._locked)
+            if self._changed.wait(REDOCK_SECONDS) or not (self._icon.HAS_MENU or self._icon._systray_manager):
+                self._changed.clear()
+                self._icon.icon = _padlock(self._locked)
 
 
 @cache

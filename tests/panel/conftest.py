@@ -3,11 +3,18 @@ import shutil
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from harness import eventually
+
+
+@pytest.fixture
+def tray_extra():
+    if not find_spec("pystray"):
+        pytest.skip("pystray, of the `tray` extra, is not installed")
 
 
 def require_program(name):
@@ -27,9 +34,8 @@ def display():
 
 
 @pytest.fixture
-def notification_area(display, empty_home):
+def notification_area(tray_extra, display, empty_home):
     """Gives the point where its first icon is."""
-    pytest.importorskip("PIL", reason="the `tray` extra is not installed")
     require_program("trayer")
     command = ["trayer", "--edge", "bottom", "--align", "left", "--widthtype", "pixel", "--width", "100"]
     with subprocess.Popen(command, env=empty_home.env | {"DISPLAY": display}, stderr=subprocess.DEVNULL) as area:

@@ -108,8 +108,13 @@ def test_in_the_background_it_waits_for_a_click_on_its_icon(notification_area, h
     eventually(lambda: screen.xdotool("mousemove", *notification_area, "click", 1) or "Unlocked" in screen.texts())
 
 
-def test_a_second_panel_shows_the_first(home, open_panel):
+def test_without_the_tray_extra_the_window_always_shows(home, open_panel):
+    (home.path / "pystray.py").write_text("raise ImportError('not installed')")
+    open_panel("--background", PYTHONPATH=str(home.path)).find("Unlocked")
+
+
+def test_a_second_panel_shows_the_first(tray_extra, home, open_panel):
     screen = open_panel("--background")
-    screen.look()
+    assert screen.texts() == []
     assert "already running" in home.run("tray", env=screen.env).stdout
     screen.find("Unlocked")

@@ -23,7 +23,7 @@ export default function audit(root) {
   fill(
     root,
     heading("Audit", "Who did what, and when. The trail holds ids, never a text or a query."),
-    h("div.filters", {}, byField, actionField),
+    h("div.filters", {}, byField, actionField, h("button.chip.on", { onclick: () => refresh() }, "Refresh")),
     body,
   );
 
@@ -43,7 +43,9 @@ export default function audit(root) {
     );
   };
   const refresh = feed(body, () => read("audit_log", { limit, by: by.value.trim(), action: action.value.trim() }), draw);
-  return { refresh };
+  // Writes wait while the trail is read from the file, so this view does not reload after each of them.
+  refresh();
+  return { refresh() {} };
 }
 
 function row(entry) {

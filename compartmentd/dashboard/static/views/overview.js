@@ -35,7 +35,7 @@ export default function overview(root) {
     fill(
       tiles,
       tile("Memories", counts.memories, `${number(counts.this_week)} new this week`, "memories"),
-      tile("Relations", counts.relations, "between people and things", "graph"),
+      tile("Relations", counts.relations, "between entities", "graph"),
       tile("Expiring", counts.expiring_this_week, "within seven days", "review"),
       tile("Quarantined", counts.quarantined, "from untrusted content", "review"),
     );
