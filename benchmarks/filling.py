@@ -50,9 +50,8 @@ def _records(items: Iterator[dict[str, Any]], embedded: int) -> Iterator[Record]
         if "predicate" in item:
             yield Record(fields["id"], Kind.RELATION, values.encode(values.Relation(**fields)))
             continue
-        memory = values.Memory(
-            **{"source": "benchmark", "discovered": str(date.fromtimestamp(fields["created"])), **fields}
-        )
+        day = date.fromtimestamp(fields["created"]).isoformat()
+        memory = values.Memory(**{"source": "benchmark", "discovered": day, **fields})
         if memory.expires:
             memory.expires_at = times.end_of(date.fromisoformat(memory.expires), UTC)
         yield Record(memory.id, Kind.MEMORY, values.encode(memory), next(features))
