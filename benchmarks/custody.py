@@ -1,6 +1,6 @@
 """Time shred, verify, backup, rekey and merge at several sizes, while another client searches and a third stores.
 
-    python benchmarks/custody.py [SIZE ...]
+    python -m benchmarks.custody [SIZE ...]
 
 The vault is filled in this process, with one audit entry for each memory and with a few hundred texts' features
 repeated: what is timed does not depend on what the vectors mean. Times include starting the command.
@@ -9,7 +9,6 @@ repeated: what is timed does not depend on what the vectors mean. Times include 
 from __future__ import annotations
 
 import json
-import os
 import shutil
 import statistics
 import sys
@@ -17,47 +16,23 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import count, cycle, islice
+from itertools import count
 from pathlib import Path
 
-from compartmentd.memory import values
-from compartmentd.memory.derived import labelled
-from compartmentd.memory.draft import random_id
-from compartmentd.memory.values import Memory
-from compartmentd.recall.features import Featurizer
-from compartmentd.vault.keyslots import Credential
-from compartmentd.vault.records import Kind, Record
-from compartmentd.vault.vault import Vault
-from compartmentd.vault.writing import Change
-from harness import PASSPHRASE, Client, Install, ToolError
+from benchmarks.filling import fill
+from benchmarks.harness import PASSPHRASE, Client, Install, ToolError
 
 SIZES = (1000, 10_000, 100_000)
-DISTINCT, BATCH, SHREDS = 300, 5000, 50
+DISTINCT, SHREDS = 300, 50
 FORK = 0.1  # the share of memories that only the merged copy has
 PAUSE_SECONDS = 0.02
 
 
-def text_of(number: int) -> str:
-    return f"Crate {number} of order {number % 97} left the warehouse on pallet {number % 13}"
-
-
-def fill(path: Path, numbers: range, features: list[bytes]) -> list[str]:
-    ids = [random_id() for _ in numbers]
-
-    def changes() -> Iterator[Change]:
-        for record_id, number, derived in zip(ids, numbers, cycle(features)):
-            memory = Memory(created=time.time(), author="a", text=text_of(number), source="a", discovered="2026-01-01")
-            yield Change("a", "store", [Record(record_id, Kind.MEMORY, values.encode(memory), derived)])
-
-    with closing(Vault.open(path, Credential(PASSPHRASE))) as vault:
-        for _ in vault.records():
-            pass
-        waiting = changes()
-        while batch := list(islice(waiting, BATCH)):
-            vault.commit(batch)
-    return ids
+def crates(numbers: range) -> Iterator[dict[str, str]]:
+    for n in numbers:
+        yield {"id": f"{n + 1:032x}", "text": f"Crate {n} of order {n % 97} left the warehouse on pallet {n % 13}"}
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -84,16 +59,15 @@ def repeated(work: Callable[[], object]) -> Iterator[list[float]]:
         running.result()
 
 
-def measure(size: int, features: list[bytes]) -> Iterator[dict[str, object]]:
+def measure(size: int) -> Iterator[dict[str, object]]:
     with Install(str(Path(sys.executable).with_name("compartment"))) as install:
         install.kill()
-        os.environ["HOME"] = str(install.home)  # where a vault's witness is kept
-        ids = fill(install.vault, range(size), features)
+        fill(install, crates(range(size)), embedded=DISTINCT)
         fork = shutil.copy(install.vault, install.home / "fork.vault")
-        fill(Path(fork), range(size, size + int(size * FORK)), features)
+        fill(install, crates(range(size, size + int(size * FORK))), Path(fork), DISTINCT)
         install.unlock()
         reader, writer, numbers = Client(install), Client(install), count()
-        chosen = ids[:: size // SHREDS]
+        chosen = [crate["id"] for crate in crates(range(0, size, size // SHREDS))]
         shreds = [seconds(partial(writer.call, "memory_forget", record_id=each, shred=True)) for each in chosen]
         yield {"command": "shred", "seconds": round(statistics.median(shreds), 4)}
 
@@ -133,11 +107,8 @@ def measure(size: int, features: list[bytes]) -> Iterator[dict[str, object]]:
 
 
 def main() -> None:
-    featurizer = Featurizer()
-    described = featurizer.describe_many([text_of(number) for number in range(DISTINCT)])
-    features = [labelled(featurizer.label, each) for each in described]
     for size in map(int, sys.argv[1:]) if sys.argv[1:] else SIZES:
-        for result in measure(size, features):
+        for result in measure(size):
             print(json.dumps({"memories": size} | result), flush=True)
 
 

@@ -1,6 +1,7 @@
 """Deleting a vault, and what this machine keeps about it."""
 
 import fcntl
+import glob
 import os
 import shutil
 import time
@@ -34,6 +35,9 @@ def purge(vault: str) -> list[str]:
     state, session = Path(locate.state_path(vault, "")).parent, Path(locate.session_dir())
     files = [Path(name) for name in (vault, vault + "-journal", locate.settings_path(vault), locate.lock_path(vault))]
     files += [*state.glob(f"{key}.*"), *session.glob(f"{key}.*")]
+    # What `restore` set aside, and what a killed command left, hold the same memories.
+    folder, name = Path(vault).parent, glob.escape(Path(vault).name)
+    files += [*folder.glob(f"{name}.replaced-*"), *folder.glob(f".{name}.*.draft*")]
     if vault == locate.default_vault():
         files += [*backup_dir().glob("*"), *state.glob("starter-*")]
     with _no_daemon(vault):

@@ -117,7 +117,8 @@ class BadPack(CompartmentError):
 def from_wire(failure: dict[str, str]) -> CompartmentError:
     kinds = [CompartmentError]
     for kind in kinds:
-        if kind.code == failure["code"]:
-            return kind(failure["message"], failure.get("hint", ""))
         kinds += kind.__subclasses__()
-    return CompartmentError(failure["message"], failure.get("hint", ""))
+    kind = next((each for each in kinds if each.code == failure["code"]), CompartmentError)
+    error = kind(failure["message"], failure.get("hint", ""))
+    error.code = failure["code"]  # this process may not have loaded its class
+    return error

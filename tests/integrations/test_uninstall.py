@@ -82,8 +82,11 @@ def test_a_vault_is_deleted_only_after_explicit_confirmation(user):
 def test_purge_leaves_another_vault_in_the_same_folder(user):
     other = user.vault.with_name("memory.vault.work")
     user.init().init("--vault", other)
+    set_aside = user.vault.with_name("memory.vault.replaced-20270101-000000")
+    set_aside.write_bytes(user.vault.read_bytes())
     user.run("uninstall", "--purge", "--yes")
     assert not user.vault.exists()
+    assert not set_aside.exists()
     assert not user.json("status", "--vault", other)["locked"]
 
 
