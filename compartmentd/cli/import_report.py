@@ -34,11 +34,17 @@ def report(context: Context, result: dict[str, Any]) -> int:
 
 
 def summary(result: Mapping[str, Any]) -> str:
-    first = f"{'Would import' if result['dry_run'] else 'Imported'} {result['imported']:,} memories"
-    first += f" from {result['files']:,} files" if "files" in result else ""
+    first = (
+        f"{'Would import' if result['dry_run'] else 'Imported'} {_counted(result['imported'], 'memory', 'memories')}"
+    )
+    first += f" from {_counted(result['files'], 'file', 'files')}" if "files" in result else ""
     return (
         "; ".join([first, *(f"{result[name]:,} {label}" for name, label in _LABELS.items() if result.get(name))]) + "."
     )
+
+
+def _counted(count: int, one: str, several: str) -> str:
+    return f"{count:,} {one if count == 1 else several}"
 
 
 def _show(result: Mapping[str, Any]) -> None:

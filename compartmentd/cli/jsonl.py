@@ -37,7 +37,7 @@ def read(file: BinaryIO) -> Iterator[Line]:
         except UnicodeDecodeError:
             yield Line(number, size, fault="it is not UTF-8; save the file as UTF-8")
         except RecursionError:
-            yield Line(number, size, fault="it is nested too deeply (the limit is 500 levels)")
+            yield Line(number, size, fault="it is nested too deeply (the limit is about 1,000 levels)")
         except ValueError as error:
             why = "the file is not UTF-8" if b"\0" in line else getattr(error, "msg", error)
             yield Line(number, size, fault=f"it is not valid JSON ({why}); each line must be one whole object")

@@ -41,16 +41,15 @@ def read(file: BinaryIO) -> Iterator[Entry]:
 
 
 def _is_document(file: BinaryIO) -> bool:
+    """Whether the first line opens a value that goes on. After a line that is merely broken come whole objects."""
     file.seek(0)
-    opening = file.read(4096).removeprefix(codecs.BOM_UTF8).lstrip()[:1]
+    start = file.read(4096).removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")[0].rstrip()
     file.seek(0)
-    first = list(islice(jsonl.read(file), 3))
+    lines = list(islice(jsonl.read(file), 3))
     file.seek(0)
-    if not first or first[0].fault is None or opening not in (b"[", b"{"):
+    if not start.startswith((b"[", b"{")) or lines[0].fault is None:
         return False
-    # JSON Lines whose first line is broken go on with whole objects.
-    goes_on = any(isinstance(line.value, dict) for line in first[1:]) and first[0].size > 20
-    return not goes_on or (opening == b"[")
+    return start.startswith(b"[") or start.endswith(b"[") or not any(isinstance(each.value, dict) for each in lines)
 
 
 def _whole(file: BinaryIO) -> bytes:

@@ -15,8 +15,7 @@ TOOLS = ("search", "store", "store_many", "get", "recent", "forget", "link", "re
 
 class CompartmentProvider(MemoryProvider):
     def __init__(self) -> None:
-        self._settings = read_settings()
-        self._program = Program(self._settings, audience({}, []))  # until Hermes says who is talking, a stranger is
+        self._program = Program(read_settings(), audience({}, []))  # until Hermes says who is talking, a stranger is
         self._tools: list[dict[str, Any]] = []
         self._instructions = ""
         self._session = ""
@@ -38,13 +37,15 @@ class CompartmentProvider(MemoryProvider):
         return True
 
     def initialize(self, session_id: str, **chat: Any) -> None:
-        self._program = Program(self._settings, audience(chat, self._settings["owners"]))
+        settings = read_settings(chat.get("hermes_home"))
+        self._program = Program(settings, audience(chat, settings["owners"]))
         self._session, self._briefing_due = session_id, "startup"
         self._writes = chat.get("agent_context", "primary") == "primary"
         self._warn = chat.get("warning_callback")
 
     def system_prompt_block(self) -> str:
-        return f"# Compartment (the memory_* tools)\n{self._instructions}"
+        # Hermes may also run us as an MCP server, which is not told of the chat and so is shown no private memory.
+        return f"# Compartment\n{self._instructions} Use the memory_* tools for it, not their mcp_* namesakes."
 
     def get_tool_schemas(self) -> list[dict[str, Any]]:
         return [

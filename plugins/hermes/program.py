@@ -8,7 +8,6 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-SETTINGS = Path(__file__).with_name("settings.json")
 DEFAULTS = {"command": ["compartment", "--caller", "hermes"], "owners": []}
 HOOK_SECONDS, TOOL_SECONDS = 3, 120
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "hermes", "version": "1"}}
@@ -18,8 +17,11 @@ class Unreachable(Exception):
     pass
 
 
-def read_settings() -> dict[str, Any]:
-    settings = DEFAULTS | (json.loads(SETTINGS.read_bytes()) if SETTINGS.exists() else {})
+def read_settings(hermes_home: str | None = None) -> dict[str, Any]:
+    """One gateway may serve several profiles, and loads this module from the first of them only."""
+    folder = Path(hermes_home, "plugins", "compartment") if hermes_home else Path(__file__).parent
+    file = folder / "settings.json"
+    settings = DEFAULTS | (json.loads(file.read_bytes()) if file.exists() else {})
     if isinstance(settings["owners"], str):  # or `in` would match a part of it
         settings["owners"] = [settings["owners"]]
     return settings

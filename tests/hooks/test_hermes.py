@@ -27,7 +27,7 @@ def move_in(home, monkeypatch, config=CONFIG):
 def test_it_is_installed_once_and_removed_whole(empty_home, monkeypatch):
     config = move_in(empty_home, monkeypatch)
     assert [hermes.install(Context(Namespace())) for _ in range(2)] == [True, False]
-    assert hermes.installed() and "provider: compartment" in config.read_text()
+    assert hermes.installed() and config.read_text().startswith(CONFIG + "  provider: ")
     assert [hermes.uninstall(), hermes.uninstall()] == [True, False]
     assert config.read_text() == CONFIG and not list((config.parent / "plugins").iterdir())
 

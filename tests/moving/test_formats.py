@@ -131,3 +131,9 @@ def test_a_dry_run_counts_repeats_across_batches(mover):
 def test_a_pipe_is_read(mover):
     done = mover.home.json("import", "/dev/stdin", "--namespace", mover.namespace, stdin='{"text": "Piped"}\n')
     assert done["imported"] == 1
+
+
+def test_our_encrypted_export_is_recognised(home):
+    home.run("store", "The spare key is under the fern", "--source", "test")
+    home.confirmed("export", "all.export")
+    assert json.loads(home.confirmed("import", "all.export", "--json").stdout)["duplicates"] == 1

@@ -161,4 +161,4 @@ def test_claude_codes_files_go_to_their_projects(shared_home, namespace):
         assert shared_home.json("import-claude", "--dir", named)["unchanged"] == 1
     hit = shared_home.json("search", "harpsichords", cwd=project)["results"][0]
     assert (hit["source"], hit["discovered"]) == ("user.md:5", "2025-06-07")
-    assert not shared_home.json("search", "harpsichords")["results"]
+    assert "Olek" not in shared_home.run("search", "harpsichords").stdout

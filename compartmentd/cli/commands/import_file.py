@@ -27,7 +27,27 @@ def configure(parser: ArgumentParser) -> None:
 def run(context: Context, args: Namespace) -> int:
     if os.path.isdir(args.file) or args.file.lower().endswith(SUFFIXES):
         return import_report.report(context, _import_markdown(context, args))
+    if _is_encrypted(args.file):
+        return import_report.report(context, _import_encrypted(context, args))
     return import_report.report(context, _import_json(context, args))
+
+
+def _is_encrypted(path: str) -> bool:
+    if os.path.isfile(path):
+        with open(path, "rb") as file:
+            if file.read(1) in b"{[":  # spares the common case an import as slow as the rest of the start
+                return False
+    from compartmentd.cli import exports
+
+    return exports.is_encrypted(path)
+
+
+def _import_encrypted(context: Context, args: Namespace) -> dict[str, Any]:
+    from compartmentd.cli import exports
+
+    counts = exports.import_encrypted(context, args)
+    faults = [{"item": number, "error": why} for number, why in counts.pop("rejected")]
+    return import_report.result_of(counts, faults, dry_run=args.dry_run)
 
 
 def _import_markdown(context: Context, args: Namespace) -> dict[str, Any]:

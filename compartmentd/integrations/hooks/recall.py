@@ -81,18 +81,19 @@ def _is_news(event: Event) -> bool:
 
 
 def _after_unlock(event: Event) -> None:
-    vault = event.client.vault
-    if _has_entries(vault, "told"):
+    if _has_entries("told"):
         from compartmentd.integrations.hooks.ledger import Ledger
 
-        with Ledger(vault, "told") as sessions:
-            sessions[:] = [each for each in sessions if each != event.session]
-    if _has_entries(vault, "missed"):
+        with Ledger(event.client.vault, "told") as sessions:
+            sessions.clear()  # of the next lock, every session is told afresh
+    if _has_entries("missed"):
         from compartmentd.integrations.hooks.capture import catch_up_in_child
 
         catch_up_in_child(event.client)
 
 
-def _has_entries(vault: str, ledger: str) -> bool:
-    path = locate.state_path(vault, ledger)
-    return os.path.exists(path) and os.path.getsize(path) > 0
+def _has_entries(ledger: str) -> bool:
+    """For any vault: the name of this one's ledger takes `hashlib`, which is slow to import."""
+    folder = os.path.join(locate.home_dir(), "state")
+    names = os.listdir(folder) if os.path.isdir(folder) else ()
+    return any(name.endswith("." + ledger) and os.path.getsize(os.path.join(folder, name)) for name in names)

@@ -16,11 +16,12 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from compartmentd.rpc.reminder_frame import ANY_LINE
 
 CLAIM_CHARS = 200  # sentences stay together up to this: one alone often has only a pronoun for its subject
+RUN_ON_CHARS = 2000  # past this, lines are parted though no sentence has ended
 WRAPPED_CHARS = 60  # a shorter line was ended by its writer, not by a margin
 LABEL_WORDS, MAX_TAG = 3, 60
 
 _PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").disable(["code", "reference", "lheading"])
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:[\w-]+:.*\n|[ \t#-].*\n|\n)*?)---[ \t]*(?:\n|\Z)")
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=\w[\w-]*:)((?>[\w-]+:.*\n|[ \t#-].*\n|\n)*?)---[ \t]*(?:\n|\Z)")
 _NOT_CLAIMS = re.compile(ANY_LINE + r"|^\s*(?:§|=+)\s*$")  # Hermes parts its entries with a §
 _INTRODUCED = ("bullet_list", "ordered_list", "fence", "table", "blockquote")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
@@ -49,7 +50,7 @@ class Page:
 
 
 def read(text: str) -> Page:
-    page = Page()
+    page, text = Page(), text.replace("\xa0", " ")
     if found := _FRONT_MATTER.match(text):
         page.front = _front_matter(found[1])
         text = "\n" * found[0].count("\n") + text[found.end() :]
@@ -60,7 +61,7 @@ def read(text: str) -> Page:
             level = section[0].tag
             headings = {above: title for above, title in headings.items() if above < level} | {level: _text(section[0])}
         days = [day[0] for title in headings.values() if (day := _DAY.search(title))]
-        titles = (_DAY.sub("", title).strip(" :,–—-") for title in headings.values())
+        titles = (_DAY.sub("", title).replace("()", "").strip(" :,–—-") for title in headings.values())
         topics = [title for title in titles if len(title) <= MAX_TAG and not _NO_TOPIC.fullmatch(title)]
         for line, claim in _blocks(section, "", in_item=False):
             # "Port: 5432" means nothing without its heading.
@@ -143,7 +144,8 @@ def _sentences(first: int, lines: list[str]) -> Iterator[tuple[int, str]]:
         ended = before.endswith((".", "!", "?", "。")) or len(before) < WRAPPED_CHARS
         for position, sentence in enumerate(filter(None, _SENTENCE_END.split(line))):
             new_line = not position and ended and not sentence[0].islower() and not before.endswith((",", ":"))
-            if claim and (new_line or (position and len(claim) + len(sentence) > CLAIM_CHARS)):
+            room = CLAIM_CHARS if position else RUN_ON_CHARS
+            if claim and (new_line or len(claim) + len(sentence) > room):
                 yield start, claim
                 claim = ""
             gap = "" if not claim or claim[-1] in "。！？" else " "

@@ -19,7 +19,7 @@ MAIN = "main"
 
 _INLINE_MARKUP = re.compile(r"[\\`*\[<]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_MARKUP = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[#>+=~-]))")
-_BREAKS = re.compile("[\n\r\t\u2028\u2029]")
+_BREAKS = re.compile("[\n\r\t\xa0\u2028\u2029]")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 Days = dict[str, list[str]]

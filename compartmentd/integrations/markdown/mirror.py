@@ -80,8 +80,11 @@ class Mirror:
         except UnicodeDecodeError:
             text = "\0"
         if "\0" in text:
-            raise InvalidInput("it is not UTF-8; save the file as UTF-8")
-        page, logged = claims.read(text), _iso_day(path.name)
+            raise InvalidInput("it is not UTF-8 text, or has a NUL in it; save the file as UTF-8")
+        try:
+            page, logged = claims.read(text), _iso_day(path.name)
+        except RecursionError:
+            raise InvalidInput("its markup is nested too deeply") from None
         stated = next((page.front[key] for key in ("date", "modified", "updated") if key in page.front), None)
 
         def day(heading: str | None) -> str:
