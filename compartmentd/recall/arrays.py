@@ -13,6 +13,12 @@ Ints = NDArray[np.integer[Any]]
 Int8s = NDArray[np.int8]
 
 
+def mapped(dtype: DTypeLike, *shape: int) -> NDArray[Any]:
+    """Zeros that take no memory until they are written, and that go back to the system when dropped."""
+    pages = mmap.mmap(-1, math.prod(shape) * np.dtype(dtype).itemsize, mmap.MAP_PRIVATE)
+    return np.ndarray(shape, dtype, pages)
+
+
 class Column:
     """An array that grows at its end in constant time, amortised."""
 
@@ -27,10 +33,7 @@ class Column:
         added = np.asarray(values, self._room.dtype)
         start, stop = len(self), len(self) + len(added)
         if stop > len(self._room):
-            # Mapped pages take no memory until they are written, and go back to the system when outgrown.
-            shape = self._room.shape[1:]
-            pages = mmap.mmap(-1, 2 * stop * math.prod(shape) * self._room.itemsize, mmap.MAP_PRIVATE)
-            self._room = np.frombuffer(pages, self._room.dtype).reshape(-1, *shape)
+            self._room = mapped(self._room.dtype, 2 * stop, *self._room.shape[1:])
             self._room[:start] = self.values
         self._room[start:stop] = added
         self.values = self._room[:stop]

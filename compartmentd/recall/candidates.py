@@ -20,7 +20,7 @@ OFFSETS = np.array([[-1], [1], [-2], [2]])
 LENT = np.array([[1], [0.4], [0.4], [0.3]])
 SITTING_SECONDS = 1800
 SAMPLE = 500
-LARGE_PACK, SOME_KEYWORDS = 1000, 0.15
+LARGE_PACK, SOME_KEYWORDS = 1000, 0.07
 CHANCE_LIFT, CLEAR_LIFT = 0.2, 0.8  # in standard deviations
 
 

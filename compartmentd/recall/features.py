@@ -17,7 +17,7 @@ from compartmentd.recall.encoder import Encoder
 from compartmentd.recall.network import BUNDLED, in_parallel, read_manifest
 from compartmentd.recall.terms import analyse, term_of
 
-ANALYSER = 2
+ANALYSER = 3
 PASSAGE_CHARS, PASSAGE_STEP = 480, 400
 
 

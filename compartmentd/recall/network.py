@@ -17,6 +17,8 @@ from compartmentd.recall.arrays import Floats, Int8s
 BUNDLED = Path(__file__).parent.parent / "bundled"
 CACHED_WORDS = 16_384
 CORES = min(os.cpu_count() or 1, 8)
+# On a machine this busy, waiting for a second core takes longer than doing without it.
+BUSY_LOAD = 1.5 * (os.cpu_count() or 1)
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -80,7 +82,7 @@ class Network:
             embedded[second_segment:] += self._second_segment
         self._running.add(threading.get_ident())
         try:
-            session = self._two_cores if len(self._running) == 1 else self._one_core
+            session = self._two_cores if len(self._running) == 1 and os.getloadavg()[0] < BUSY_LOAD else self._one_core
             pooled: Floats = session.run(["pooled"], {"embedded": embedded[None]})[0][0, 0]
         finally:
             self._running.remove(threading.get_ident())

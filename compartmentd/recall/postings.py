@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from compartmentd.recall.arrays import Column, Ints, spans
+from compartmentd.recall.arrays import Column, Ints, mapped, spans
 
 # A key is term << 32 | slot << 1, so that a sorted run of keys lists each term's slots together.
 Keys = NDArray[np.uint64]
 ERASED = 1
 SMALL_RUN = 4096
 # Merging stops here, which bounds the time that one store can take.
-LARGE_RUN = 1 << 21
+LARGE_RUN = 1 << 20
 
 
 class Postings:
@@ -65,7 +65,12 @@ class Postings:
         run = run[np.append(True, run[1:] != run[:-1])]
         while self._runs and len(self._runs[-1]) < min(max(4 * len(run), SMALL_RUN), LARGE_RUN):
             older = self._runs.pop()
-            run = np.sort(np.concatenate([older[older & ERASED == 0], run]), kind="stable")
+            held = older & ERASED == 0
+            if not held.all():
+                older = older[held]
+            size = len(older) + len(run)
+            run = np.concatenate([older, run], out=mapped(np.uint64, size) if size > 4 * SMALL_RUN else None)
+            run.sort(kind="stable")
         self._runs.append(run)
 
     def _erase(self, keys: Keys) -> None:

@@ -1,4 +1,4 @@
-"""The second pass of a search: how well each candidate answers the query, and whether it does at all."""
+"""The second pass of a search: how well each candidate answers the query."""
 
 import operator
 import re
@@ -7,37 +7,27 @@ from functools import reduce
 
 import numpy as np
 
-from compartmentd.recall.arrays import Bools, Floats, Ints
-from compartmentd.recall.candidates import LARGE_PACK, Candidates
+from compartmentd.recall.arrays import Floats, Ints
+from compartmentd.recall.candidates import Candidates
 from compartmentd.recall.encoder import Encoder
 from compartmentd.recall.features import PASSAGE_CHARS
 from compartmentd.recall.keywords import SLACK
 from compartmentd.recall.query import Query
-from compartmentd.recall.terms import RUN
 from compartmentd.recall.vocabulary import ANSWER_KINDS
 
 Parts = dict[str, Floats]
 
 # Scaled so that a perfect match scores about 1.
-MEANING, KEYWORDS, SIMILAR_WORDS, ANSWER_KIND, DATE = 0.76, 0.135, 0.21, 0.046, 0.14
+MEANING, SIMILAR_WORDS, ANSWER_KIND, DATE = 0.76, 0.21, 0.046, 0.14
+KEYWORD_SHARE, KEYWORD_AMOUNT = 0.097, 0.038
 CONTEXT, REPLY, NEARBY = 0.16, 0.15, 0.08
 # Where the keywords know the query's words, the vector has this much less to add.
 MEANING_YIELDED = 0.24
 # The summed rarity of about four rare words. Matching more than that is stronger evidence than a share shows.
 AMPLE_RARITY = 24
-RIVALS = 24
+BEST_FEW = 24
 TYPICAL_SIMILARITY = 0.3
 QUESTION_MARK = re.compile("[?？؟]")
-
-# The best chance match gets better as there are more memories, so the bar for a cosine rises with them.
-BAR_AT_ONE, BAR_PER_LOG, LOWEST_BAR, HIGHEST_BAR = 0.56, 0.02, 0.6, 0.7
-KEYWORD_CREDIT = 0.15
-ENOUGH_KEYWORDS = 0.6
-# A large pack holds a near miss for almost any query, so its facts must match in words as well as in meaning.
-PACK_KEYWORD_CREDIT, PACK_BAR, PERSONAL_PACK_BAR, ENOUGH_COSINE = 0.85, 1.12, 1.4, 0.82
-
-HANDICAP, PERSONAL_HANDICAP, SPECIFIC_HANDICAP = 0.3, 0.5, 0.1
-SPECIFIC_RARITY = 5.5
 
 
 class Weighing:
@@ -52,12 +42,12 @@ class Weighing:
                 members[number, place] += 1 / len(word.places)
         self._words_held = members @ found.held
         # A word that all the best candidates hold does not tell them apart.
-        weights = members @ keywords.rarity * (1.05 - self._words_held[:, :RIVALS].sum(axis=1) / RIVALS)
+        weights = members @ keywords.rarity * (1.05 - self._words_held[:, :BEST_FEW].sum(axis=1) / BEST_FEW)
         self._word_weights = SIMILAR_WORDS * weights / (weights.sum() + SLACK / 2)
         amount = np.minimum(keywords.rarity @ found.held / AMPLE_RARITY, 2)
         self._parts = {
             "meaning": MEANING * (1 - MEANING_YIELDED * keywords.known) * found.cosines,
-            "keywords": KEYWORDS * (0.72 * keywords.shares @ found.held + 0.28 * amount),
+            "keywords": KEYWORD_SHARE * keywords.shares @ found.held + KEYWORD_AMOUNT * amount,
             "date": DATE * found.dated,
             "context": CONTEXT * found.context + NEARBY * found.nearby,
         }
@@ -83,33 +73,6 @@ class Weighing:
 
 def total(parts: Parts) -> Floats:
     return reduce(operator.add, parts.values())
-
-
-def confidence(query: Query, found: Candidates) -> Floats:
-    """How far each candidate is above what a chance match reaches; below zero it is not taken for an answer."""
-    cosines, coverage = found.cosines, found.keywords.shares @ found.held
-    bar = np.minimum(np.maximum(BAR_AT_ONE + BAR_PER_LOG * np.log1p(found.peers), LOWEST_BAR), HIGHEST_BAR)
-    ordinary = np.maximum(cosines + KEYWORD_CREDIT * coverage - bar, coverage - ENOUGH_KEYWORDS)
-    pack_bar = PERSONAL_PACK_BAR if query.personal else PACK_BAR
-    strict = np.maximum(cosines + PACK_KEYWORD_CREDIT * coverage - pack_bar, cosines - ENOUGH_COSINE)
-    above: Floats = np.where(found.rows.reference & (found.peers >= LARGE_PACK), strict, ordinary)
-    if query.literal:
-        return np.where(found.held[: query.stem_count].all(axis=0), np.maximum(above, 0), -1)
-    return above if RUN.search(query.text) else np.full(len(above), -1.0)
-
-
-def handicaps(query: Query, found: Candidates, sure: Bools) -> Floats:
-    """How much better a reference fact must score to come before the user's own memories."""
-    reference = found.rows.reference
-    own = (sure & ~reference).nonzero()[0]
-    if not len(own):
-        return HANDICAP * (reference & ~sure)
-    if query.personal:
-        return PERSONAL_HANDICAP * reference
-    # `default port of Redis` is not answered by the user's note on another port.
-    lacking = (found.keywords.rarity >= SPECIFIC_RARITY) & (found.held[:, own[0]] == 0)
-    specific = sure & found.held[lacking].any(axis=0)
-    return np.where(specific, SPECIFIC_HANDICAP, HANDICAP) * reference
 
 
 def _gives_what_is_asked(query: Query, texts: Sequence[str]) -> Floats:

@@ -10,7 +10,8 @@ from compartmentd.recall.encoder import Encoder
 from compartmentd.recall.entries import Hit
 from compartmentd.recall.features import passages_of
 from compartmentd.recall.query import Query
-from compartmentd.recall.ranking import Weighing, confidence, handicaps, total
+from compartmentd.recall.ranking import Weighing, total
+from compartmentd.recall.relevance import confidence, handicaps
 from compartmentd.recall.reranker import reranker
 from compartmentd.recall.selection import MOST_HITS, Contest
 from compartmentd.recall.spelling import restore_accents
@@ -54,7 +55,7 @@ class Search:
         if found is None:
             return [], 0
         weighing, sure = Weighing(query, found), confidence(query, found)
-        contest = Contest(found.rows, sure, handicaps(query, found, sure >= 0), self.top_k, self.narrowed)
+        contest = Contest(found.rows, sure, handicaps(query, found, sure), self.top_k, self.narrowed)
         read = contest.shortlist(weighing.estimates(), size)
         if not len(read):
             return [], 0

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import string
 import threading
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -157,6 +158,8 @@ def _split(run: str, forms: list[str]) -> Iterator[str]:
             humps = HUMP.findall(part)
             if len(humps) > 1:
                 forms.append(stem(word))
+            if len(humps) > 2 and word[-1].isdigit():
+                forms.append(stem(word.rstrip(string.digits)))  # `oauth` for `OAuth2`
             yield from map(str.casefold, humps)
 
 
