@@ -1,13 +1,11 @@
-"""What imports and mirrors share: ids that follow from content, a memory's other ids, and dry runs."""
+"""What imports and mirrors share: a memory's other ids, embedding ahead of the write, and dry runs."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from hashlib import blake2b
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from msgspec import msgpack
 from msgspec.structs import replace
 
 from compartmentd.memory import intake, lookup_keys
@@ -24,11 +22,6 @@ MAX_ALIASES = 100
 
 # A dry run takes many requests, and each must see what the earlier ones would have stored. It ends with its connection.
 _rehearsals: WeakKeyDictionary[Channel, Draft] = WeakKeyDictionary()
-
-
-def content_id(call: Call, *content: object) -> str:
-    """The same for the same content, so that its tombstone keeps it out. Keyed, since ids are shown to callers."""
-    return blake2b(msgpack.encode(content), key=call.store.vault.head.salt, digest_size=16).hexdigest()
 
 
 def holder(view: View, record_id: str) -> str:

@@ -37,7 +37,8 @@ def import_records(call: Call, *, items: list[object], namespace: str | None, so
         admitted: dict[int, Item] = {}
         for position, item in enumerate(items[start : start + SLICE], start):
             try:
-                admitted[position] = intake.admit(_read(call, item, namespace, source), call.store.vault.head.salt)
+                value = _read(call, call.new_id(position), item, namespace, source)
+                admitted[position] = intake.admit(value, call.store.vault.head.salt)
             except CompartmentError as refusal:
                 rejected[position] = refusal.message
         arrivals.prepare(call, list(admitted.values()), dry_run=dry_run)
@@ -47,7 +48,7 @@ def import_records(call: Call, *, items: list[object], namespace: str | None, so
         counts: Counter[str] = Counter()
         for position, item in admitted.items():
             try:
-                outcome = _place(call, draft, item)
+                outcome = _place(call, draft, item, has_id=item.value.id != call.new_id(position))
             except InvalidInput as refusal:
                 rejected[position] = refusal.message
             else:
@@ -68,7 +69,7 @@ def own_id(foreign: str) -> str:
     return compact if re.fullmatch("[0-9a-f]{32}", compact) else sha256(foreign.encode()).hexdigest()[:32]
 
 
-def _read(call: Call, item: object, namespace: str | None, source: str) -> Memory | Relation:
+def _read(call: Call, new_id: str, item: object, namespace: str | None, source: str) -> Memory | Relation:
     if not isinstance(item, dict):
         raise InvalidInput('expected an object such as {"text": "..."}')
     is_relation = "predicate" in item and "text" not in item
@@ -81,7 +82,8 @@ def _read(call: Call, item: object, namespace: str | None, source: str) -> Memor
         fields["namespace"] = call.target_namespace(namespace or fields["namespace"])
     if not is_relation:
         fields["source"] = fields["source"] or source
-    record_id = own_id(fields["id"]) if fields["id"] else arrivals.content_id(call, fields)
+    # Never made from the text: its tombstone would outlive a shred, and confirm a guess.
+    record_id = own_id(fields["id"]) if fields["id"] else new_id
 
     def instant(field: str) -> float | None:
         return None if fields[field] is None else times.span(field, fields[field], call.zone)[0]
@@ -108,7 +110,7 @@ def _read(call: Call, item: object, namespace: str | None, source: str) -> Memor
     )
 
 
-def _place(call: Call, draft: Draft, item: Item) -> str:
+def _place(call: Call, draft: Draft, item: Item, *, has_id: bool) -> str:
     value, expired = item.value, _expired.setdefault(call.channel, set())
     if isinstance(value, Memory) and value.expired(call.now):
         if not arrivals.is_known(draft, value.id):
@@ -128,7 +130,7 @@ def _place(call: Call, draft: Draft, item: Item) -> str:
             superseded_by=value.superseded_by and holder(draft, value.superseded_by),
         )
     if held is None:
-        return _place_memory(call, draft, item, value)
+        return _place_memory(call, draft, item, value, has_id=has_id)
     if not isinstance(held, Memory) or lookup_keys.same_text(held)[-1] != lookup_keys.same_text(value)[-1]:
         raise InvalidInput("id: another record in the vault has it; remove the id to store this one as new")
     if value.superseded_by not in (None, held.id) and not held.superseded_by:
@@ -136,10 +138,12 @@ def _place(call: Call, draft: Draft, item: Item) -> str:
     return "duplicates"
 
 
-def _place_memory(call: Call, draft: Draft, item: Item, memory: Memory) -> str:
+def _place_memory(call: Call, draft: Draft, item: Item, memory: Memory, *, has_id: bool) -> str:
     kept = None if memory.superseded_by else duplicate_of(draft, memory, call.now)
+    if not (kept or has_id or memory.supersedes) and draft.ids(lookup_keys.former_text(memory)):
+        return "duplicates"  # importing a file again must not undo a correction
     if kept:
-        united = arrivals.with_alias(unite(kept, memory), memory.id)
+        united = arrivals.with_alias(unite(kept, memory), memory.id) if has_id else unite(kept, memory)
         draft.keep_secrets(item, united)
         if united != kept:
             draft.update(united)

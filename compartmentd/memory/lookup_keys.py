@@ -20,6 +20,11 @@ def same_text(memory: Memory) -> Key:
     return "text", memory.namespace, unicodedata.normalize("NFC", memory.text.strip())
 
 
+def former_text(memory: Memory) -> Key:
+    """The same text, superseded."""
+    return "former", *same_text(memory)
+
+
 def same_triple(relation: Relation) -> Key:
     return "triple", relation.namespace, fold(relation.subject), fold(relation.predicate), fold(relation.object)
 
@@ -73,7 +78,7 @@ def keys_of(value: Value) -> Iterator[Key]:
         if value.superseded_by is None:
             yield same_text(value)
         else:
-            yield of_successor(value.superseded_by)
+            yield from (former_text(value), of_successor(value.superseded_by))
         if value.aliases:
             yield from map(of_alias, value.aliases)
         if value.origin:

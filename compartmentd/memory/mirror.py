@@ -10,6 +10,7 @@ from collections import Counter
 from datetime import date
 from hashlib import blake2b
 
+from msgspec import msgpack
 from msgspec.structs import replace
 
 from compartmentd.memory import arguments, arrivals, edits, intake, lookup_keys, times
@@ -84,7 +85,9 @@ def _admit(call: Call, claim: object, origin: str, namespace: str) -> Admitted[M
         origin=origin,
     )
     item = intake.admit(memory, call.store.vault.head.salt)
-    item.value.id = arrivals.content_id(call, *lookup_keys.same_text(item.value))
+    content = msgpack.encode(lookup_keys.same_text(item.value))
+    # Keyed, since ids are shown to callers.
+    item.value.id = blake2b(content, key=call.store.vault.head.salt, digest_size=16).hexdigest()
     return item
 
 

@@ -56,11 +56,19 @@ def test_a_duplicate_under_another_id_keeps_its_relations_and_history(mover, ord
 def test_a_repeated_import_undoes_no_correction(mover):
     file = mover.save("plain.jsonl", [{"text": "The gate is red"}, {"text": "The shed is blue"}])
     mover.load(file)
-    gate, shed = (each["id"] for each in mover.memories().values())
+    gate, _ = (each["id"] for each in mover.memories().values())
     mover.call("store", text="The gate is green", source="test", namespace=mover.namespace, supersedes=[gate])
-    mover.call("forget", record_id=shed)
-    assert mover.load(file) == {"duplicates": 1, "forgotten": 1}
-    assert list(mover.memories()) == ["The gate is green"]
+    assert mover.load(file) == {"duplicates": 2}
+    assert list(mover.memories()) == ["The shed is blue", "The gate is green"]
+
+
+def test_an_id_says_nothing_of_a_text_that_was_shredded(mover):
+    file = mover.save("plain.jsonl", [{"text": "The gate code is 1111"}])
+    mover.load(file)
+    (first,) = mover.memories().values()
+    mover.call("forget", record_id=first["id"], shred=True)
+    assert mover.load(file) == {"imported": 1}
+    assert mover.memories()["The gate code is 1111"]["id"] != first["id"]
 
 
 def test_a_relation_expires_with_its_source(mover):

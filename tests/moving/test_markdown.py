@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import invented
 from compartmentd.integrations.markdown import claims, export
 from compartmentd.rpc.errors import AlreadyExists
 from compartmentd.rpc.project import slug
@@ -162,3 +163,11 @@ def test_claude_codes_files_go_to_their_projects(shared_home, namespace):
     hit = shared_home.json("search", "harpsichords", cwd=project)["results"][0]
     assert (hit["source"], hit["discovered"]) == ("user.md:5", "2025-06-07")
     assert "Olek" not in shared_home.run("search", "harpsichords").stdout
+
+
+def test_a_long_private_key_is_not_split_into_claims():
+    body = "\n".join(invented.draw("{b64}", seed) for seed in range(50))
+    key = "\n".join(["-----BEGIN RSA " + "PRIVATE KEY-----", body, "-----END RSA " + "PRIVATE KEY-----"])
+    found = claims.read(f"The deploy key:\n\n{key}\n\n- It is rotated yearly\n").claims
+    assert [claim.line for claim in found if key in claim.text] in ([1], [3])
+    assert (found[-1].line, found[-1].text) == (56, "It is rotated yearly")

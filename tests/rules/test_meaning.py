@@ -41,7 +41,7 @@ def test_what_was_stored_changed_and_erased_is_the_same_after_a_restart(home):
         assert shim.search("tabs or spaces?")[0] == "Prefer spaces over tabs"
         assert shim.search("prefer tabs")[0] == "Prefer spaces over tabs"
         everything = " ".join(shim.search("gate code", top_k=50) + shim.search("bees", top_k=50) + shim.recent())
-        assert not any(gone in everything for gone in ("1111", "2222", "Ottoline"))
+        assert not any(gone in everything for gone in ("code is 1111", "code is 2222", "Ottoline"))
         assert shim.get(first)["superseded_by"] == second
         assert shim.call("memory_relations")["relations"] == []
         assert shim.failure("memory_get", record_id=source).code == "not_found"

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import json
 import re
+import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
+from compartmentd import credentials
 from compartmentd.rpc.reminder_frame import ANY_LINE
 
 CLAIM_CHARS = 200  # sentences stay together up to this: one alone often has only a pronoun for its subject
@@ -50,6 +53,27 @@ class Page:
 
 
 def read(text: str) -> Page:
+    """Credentials stand aside meanwhile: the daemon would not know the second half of a private key."""
+    values: dict[str, str] = {}
+    mark = secrets.token_hex(8)
+
+    def stand_in(_: str, value: str) -> str:
+        values[word := f"K{mark}{len(values):08}"] = value
+        return word
+
+    def whole(part: str) -> str:
+        return re.sub(rf"K{mark}\d{{8}}", lambda word: values[word[0]], part)
+
+    lines = (shielded := credentials.replace(text, credentials.find(text), stand_in)).split("\n")
+    page = _read(shielded)
+    if not values:
+        return page
+    numbers = list(accumulate((whole(line).count("\n") + 1 for line in lines), initial=1))
+    claims = [Claim(numbers[max(c.line - 1, 0)], whole(c.text), list(map(whole, c.tags)), c.day) for c in page.claims]
+    return Page({key: whole(value) for key, value in page.front.items()}, claims)
+
+
+def _read(text: str) -> Page:
     page, text = Page(), text.replace("\xa0", " ")
     if found := _FRONT_MATTER.match(text):
         page.front = _front_matter(found[1])
