@@ -123,6 +123,7 @@ def main() -> None:
         figures |= drive(browser.new_page(viewport={"width": 1360, "height": 900}), url, args.screenshots)
         figures["agent_with_dashboard_open"] = agent_searches(agent)
         browser.close()
+        figures["agent_alone_again"] = agent_searches(agent)
         agent.close()
     print(json.dumps(figures, indent=2))
 

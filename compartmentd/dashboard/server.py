@@ -11,8 +11,7 @@ from starlette.applications import Starlette
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from compartmentd.dashboard.entrance import Entrance
@@ -26,6 +25,8 @@ READS = frozenset(
     ("status", "overview", "browse", "search", "story", "graph", "entities", "relations", "expiring", "audit_log")
 )
 PATIENCE_SECONDS = 20
+STATIC = Path(__file__).with_name("static")
+TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 HEADERS = {
     "content-security-policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -75,8 +76,16 @@ def _site(session: str, connect: Connect) -> ASGIApp:
             reply = {"error": error.to_wire()}
         return Response(msgspec.json.encode(reply), media_type="application/json")
 
-    files = StaticFiles(directory=Path(__file__).with_name("static"), html=True, follow_symlink=True)
-    return Starlette(routes=[Route(f"/{session}/api/{{operation}}", read), Mount(f"/{session}", files)])
+    # Read once: the page asks for some thirty at its start, and none then waits for a thread or the disk.
+    files = {str(path.relative_to(STATIC)): path.read_bytes() for path in STATIC.rglob("*.*")}
+
+    async def file(request: Request) -> Response:
+        name = request.path_params["name"] or "index.html"
+        if name not in files:
+            return PlainTextResponse("There is no such file.\n", 404)
+        return Response(files[name], media_type=TYPES.get(Path(name).suffix, "text/plain"))
+
+    return Starlette(routes=[Route(f"/{session}/api/{{operation}}", read), Route(f"/{session}/{{name:path}}", file)])
 
 
 def _guarded(entrance: Entrance, site: ASGIApp) -> ASGIApp:

@@ -6,6 +6,8 @@ import { card, command, empty, heading, link, memoryList, tagChip } from "../par
 import { growthChart } from "./growth.js";
 import { namespaceBars } from "./topics.js";
 
+const ABOUT = "What your agents remember, as they store it.";
+
 export default function overview(root) {
   const [tiles, latest, spaces, tags] = [h("div.tiles"), h("div"), h("div"), h("div")];
   const growth = growthChart();
@@ -26,7 +28,7 @@ export default function overview(root) {
     card(["Latest", link("all", "All memories", () => go("memories"))], latest),
     h("div.stack", {}, card("Namespaces", spaces), card(["Tags", link("tags", "All tags", () => go("topics"))], tags)),
   );
-  fill(root, heading("Overview", "What your agents remember, as they store it."), tiles, welcome, growing, lists);
+  fill(root, heading("Overview", ABOUT), tiles, welcome, growing, lists);
 
   const load = () => Promise.all([read("overview"), read("browse", { limit: 6 })]);
   const refresh = feed(root, load, ([counts, newest]) => {
@@ -39,9 +41,8 @@ export default function overview(root) {
       tile("Expiring", counts.expiring_this_week, "within seven days", "review"),
       tile("Quarantined", counts.quarantined, "from untrusted content", "review"),
     );
-    root.querySelector(".heading p").textContent = counts.memories
-      ? `${counted(counts.memories, "memory", "memories")} from ${counted(counts.growth.authors, "agent")}, encrypted on this machine.`
-      : "What your agents remember, as they store it.";
+    const held = `${counted(counts.memories, "memory", "memories")} from ${counted(counts.growth.authors, "agent")}`;
+    root.querySelector(".heading p").textContent = counts.memories ? `${held}, encrypted on this machine.` : ABOUT;
     growth.draw(counts.growth);
     fill(latest, memoryList(newest.results));
     fill(spaces, namespaceBars(counts.namespaces.filter(([name]) => !name.startsWith("packs/")).slice(0, 5)));
