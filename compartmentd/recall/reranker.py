@@ -28,17 +28,21 @@ class Reranker:
         pieces = (BUNDLED / "reranker/vocab.txt").read_text(encoding="utf-8").split("\n")
         self._tokens = {piece: token for token, piece in enumerate(pieces)}
 
+    def reads(self, query: str, ranked: Sequence[str]) -> bool:
+        """Whether the query and the best texts are all English."""
+        return all(map(self._is_english, [query, *ranked[:3]]))
+
     def adjustments(self, query: str, texts: Sequence[str], scores: Floats) -> Floats:
-        """What to add to each score. Nothing, unless the query and the best texts are all English."""
+        """What to add to each score."""
         order = np.argsort(-scores, kind="stable").tolist()
         changes = np.zeros(len(texts))
-        if not self._is_english(query) or not all(self._is_english(texts[at]) for at in order[:3]):
-            return changes
         pairs = [self.pair(query, texts[at]) for at in order]
         affordable = np.cumsum([len(tokens) for tokens, _ in pairs]).searchsorted(TOKEN_BUDGET, side="right")
         logits = np.maximum(in_parallel(self.logit, pairs[:affordable]), LOWEST_LOGIT)
         read = order[: len(logits)]
         english = np.array([self._is_english(texts[at]) for at in read])
+        if not english.any():
+            return changes
         # Texts that went unread are taken for poor ones, and those in another language for middling ones.
         changes[:] = np.quantile(logits[english], 0.25)
         changes[read] = np.where(english, logits, np.median(logits[english]))

@@ -8,7 +8,7 @@ import numpy as np
 from compartmentd.recall.candidates import Candidates
 from compartmentd.recall.encoder import Encoder
 from compartmentd.recall.entries import Hit
-from compartmentd.recall.features import passages_of
+from compartmentd.recall.features import passage, passages_of
 from compartmentd.recall.query import Query
 from compartmentd.recall.ranking import Weighing, total
 from compartmentd.recall.relevance import confidence, handicaps
@@ -17,7 +17,7 @@ from compartmentd.recall.selection import MOST_HITS, Contest
 from compartmentd.recall.spelling import restore_accents
 
 # How many more texts are read than can be returned.
-SPARE, SPARE_IF_THOROUGH, SPARE_IF_REPETITIVE = 3, 20, 100
+SPARE, SPARE_IF_THOROUGH, SPARE_IF_REPETITIVE = 3, 17, 100
 SPELLING_SAMPLE = 12
 
 
@@ -32,7 +32,7 @@ class Search:
     explain: bool
 
     def run(self, query: Query) -> list[Hit]:
-        size = max(self.top_k or 0, MOST_HITS) + (SPARE_IF_THOROUGH if self.thorough else SPARE)
+        size = max(self.top_k or 0, MOST_HITS) + SPARE
         found = self.gather(query, size)
         if found and (restored := self._with_accents(query, found)):
             query = Query(restored, self.encoder, query.now)
@@ -42,6 +42,9 @@ class Search:
             # Near-copies may have crowded every other answer out of so short a list.
             size += SPARE_IF_REPETITIVE
             hits, _ = self._rank(query, self.gather(query, size), size)
+        if self.thorough and hits and reranker().reads(query.text, [passage(self.text_of(hit.row), 0) for hit in hits]):
+            size += SPARE_IF_THOROUGH
+            hits, _ = self._rank(query, self.gather(query, size), size, rescore=True)
         return hits
 
     def _with_accents(self, query: Query, found: Candidates) -> str | None:
@@ -50,7 +53,7 @@ class Search:
         best = (-(found.keywords.shares @ found.held)).argsort(kind="stable")[:SPELLING_SAMPLE]
         return restore_accents(query.text, passages_of(self.text_of, found.rows.row[best], found.rows.passage[best]))
 
-    def _rank(self, query: Query, found: Candidates | None, size: int) -> tuple[list[Hit], int]:
+    def _rank(self, query: Query, found: Candidates | None, size: int, rescore: bool = False) -> tuple[list[Hit], int]:
         """The hits, and how many near-copies were met."""
         if found is None:
             return [], 0
@@ -63,7 +66,7 @@ class Search:
         rows = contest.rows
         texts = passages_of(self.text_of, rows.row, rows.passage)
         parts = weighing.parts(read, texts, self.text_of, self.encoder)
-        if self.thorough:
+        if rescore:
             rescored = reranker().adjustments(query.text, texts, total(parts))
             # The cross-encoder does not know whose memory it reads, so it may not lift a fact over the user's own.
             own = ~rows.reference & (contest.confidence >= 0)
