@@ -72,21 +72,19 @@ class InProcess:
 
 
 class Commands:
-    """`unlock`, `export`, `verify` and `recover`, as a user runs them."""
+    """`unlock`, `recent`, `relations`, `verify` and `recover`, as a user runs them."""
 
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
 
     def read(self, path: Path) -> Reading | None:
-        out = path.with_name("export.jsonl")
-        out.unlink(missing_ok=True)
         try:
-            unlocked = self._run(path, "unlock")
-            if "error" in unlocked:
+            if "error" in self._run(path, "unlock"):
                 return None
-            self._rig.confirmed("--vault", path, "export", out, "--plaintext", status=None)
-            lines = map(json.loads, out.read_text().splitlines())
-            return Reading({line["id"]: line for line in lines if "id" in line}, "warning" in unlocked)
+            recent = self._rig.json("--vault", path, "recent", "--limit", 1000)
+            relations = self._rig.json("--vault", path, "relations")
+            records = {each["id"]: each for each in recent["results"] + relations["relations"]}
+            return Reading(records, "warning" in recent and "warning" in relations)
         finally:
             self._rig.kill()
 

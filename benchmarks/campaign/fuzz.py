@@ -4,7 +4,7 @@ from pathlib import Path
 from random import Random
 
 MAX_INPUT = 16 << 10
-MAX_RESIDENT_MB = 768  # the model and its libraries take about a third of it
+MAX_RESIDENT_MB = 768  # with the model and its libraries
 HANG_SECONDS = 60
 
 

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from random import Random
 from types import SimpleNamespace
@@ -178,4 +179,4 @@ class WarmRig(Rig):
 
 
 def _serve_warm(*arguments: object) -> None:
-    sys.modules[WARM].serve(*arguments)
+    import_module(WARM).serve(*arguments)

@@ -14,7 +14,8 @@ from compartmentd.vault.survey import Survey
 
 @pytest.mark.parametrize("operation", kills.OPERATIONS)
 def test_a_kill_loses_nothing_that_was_acknowledged(operation):
-    assert kills.run(count=1, seed=1, only=[operation])[f"{operation}: kills"] == 1
+    outcomes = kills.run(count=1, seed=1, only=[operation], warm=sys.platform == "linux" and operation != "store")
+    assert outcomes[f"{operation}: kills"] == 1
 
 
 def test_damage_is_reported_or_changes_nothing():
@@ -41,7 +42,7 @@ def test_on_a_full_disk_writes_fail_cleanly_and_search_works():
         outcomes = full_disk.run(seed=1, free_pages=(0,))
     except full_disk.CannotMount:
         pytest.skip("needs the right to mount a tmpfs")
-    assert all(outcome.endswith("refused") for outcome in outcomes)
+    assert outcomes["store: refused"] and all(outcome.endswith("refused") for outcome in outcomes)
 
 
 @pytest.mark.parametrize("name", PARSERS)
