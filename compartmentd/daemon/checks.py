@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections import deque
+from collections.abc import Generator
 from contextlib import closing
 
 import msgspec
@@ -10,7 +12,7 @@ import msgspec
 from compartmentd.daemon.keyholding import Job, Reply, as_job
 from compartmentd.rpc.errors import InvalidInput, VaultDamaged
 from compartmentd.vault import signature as signatures
-from compartmentd.vault.audit import AuditEntry, decode_entry, read_chain
+from compartmentd.vault.audit import AuditEntry, decode_entry, read_chain, read_page
 from compartmentd.vault.container import Container
 from compartmentd.vault.records import Kind
 from compartmentd.vault.salvage import sound
@@ -64,8 +66,8 @@ def verify(job: Job, *, only: str | None) -> Reply:
 def audit_log(job: Job, *, limit: int, by: str | None, action: str | None, record_id: str | None) -> Reply:
     entries: deque[Reply] = deque()
     damaged, prefix = 0, (record_id or "").strip().lower()
-    with job.own_vault() as (vault, _):
-        for _row, plain in job.meter.over(read_chain(vault.container, vault.keys, newest_first=True)):
+    with closing(_newest_entries(job)) as chain:
+        for _row, plain in job.meter.over(chain):
             if plain is None:
                 damaged += 1
                 continue
@@ -91,6 +93,23 @@ def sign(job: Job, *, time: int, key: bytes, signature: bytes) -> Reply:
     with closing(Container(job.path)) as container:
         signatures.attach(container, signatures.Signature(key, time, signature), job.meter)
     return {"signer": key.hex(), "signed_at": time}
+
+
+def _newest_entries(job: Job) -> Generator[tuple[int, bytes | None]]:
+    """The last few entries of a sound, open vault should not cost a check of the whole file."""
+    if job.store is None or job.store.vault.damaged or job.store.vault.container.replaced:
+        with job.own_vault() as (vault, _):
+            yield from read_chain(vault.container, vault.keys, newest_first=True)
+        return
+    last_row = sys.maxsize
+    while True:
+        with job.still():
+            job.store.require_open()
+            page = read_page(job.store.vault.container, job.store.vault.keys, last_row)
+        if not page:
+            return
+        yield from page
+        last_row = page[-1][0] - 1
 
 
 def _require_locked(job: Job) -> None:

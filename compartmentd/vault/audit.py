@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
 import msgspec
@@ -41,7 +41,17 @@ def entry_hash(plain: bytes) -> bytes:
 
 def read_chain(container: Container, keys: Keys, *, newest_first: bool = False) -> Iterator[tuple[int, bytes | None]]:
     """Each row and its plain entry, or None where it is not authentic."""
-    for row, box in container.rows(f"SELECT row, box FROM audit ORDER BY row {'DESC' if newest_first else ''}"):
+    return _opened(keys, container.rows(f"SELECT row, box FROM audit ORDER BY row {'DESC' if newest_first else ''}"))
+
+
+def read_page(container: Container, keys: Keys, last_row: int) -> list[tuple[int, bytes | None]]:
+    """As `read_chain`, from this row backwards, and few enough that a write can wait for them."""
+    query = "SELECT row, box FROM audit WHERE row <= ? ORDER BY row DESC LIMIT 500"
+    return list(_opened(keys, container.rows(query, last_row)))
+
+
+def _opened(keys: Keys, rows: Iterable[tuple[int, object]]) -> Iterator[tuple[int, bytes | None]]:
+    for row, box in rows:
         try:
             yield row, cipher.unseal(keys.audit, box, keys.context(Role.AUDIT, row))
         except cipher.Inauthentic:
