@@ -11,7 +11,7 @@ install: .venv/.installed
 
 .venv/.installed: pyproject.toml hatch_build.py $(BUNDLE_SOURCES)
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable '.[dev,panel]'
+	$(BIN)/python -m pip install --quiet --editable '.[dev,tray]'
 	$(BIN)/python -m compileall -q compartmentd shim
 	touch $@
 

@@ -15,18 +15,17 @@ import statistics
 import subprocess
 import sys
 import time
-from datetime import date
-from itertools import cycle, islice
+from itertools import cycle
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.harness import PASSPHRASE, Client, Install
+from benchmarks.filling import fill
+from benchmarks.harness import Client, Install
 from benchmarks.invented import invent
 
-EMBEDDED, SLICE, ROUNDS = 3000, 5000, 5
+ROUNDS = 5
 QUERIES = ("who leads Lantern", "发票", "hop o da nang", "staging port of the billing API", "trip to Lisbon")
 VIEWS = {"topics": ".bar", "graph": ".node", "review": ".memory", "audit": "tbody tr", "memories": ".memory"}
 
@@ -41,32 +40,7 @@ DRAWN = """async ([selector, since]) => {
 
 def fill_vault(install: Install, memories: int, relations: int) -> None:
     install.run("stop")
-    with mock.patch.dict(os.environ, install.env, clear=True):
-        from compartmentd.memory import times, values
-        from compartmentd.memory.derived import labelled
-        from compartmentd.recall.features import Featurizer
-        from compartmentd.vault.keyslots import Credential
-        from compartmentd.vault.records import Kind, Record
-        from compartmentd.vault.vault import Vault
-        from compartmentd.vault.writing import Change
-
-        items, featurizer = list(invent(memories, relations)), Featurizer()
-        features = cycle(featurizer.describe_many([item["text"] for item in items[: min(EMBEDDED, memories)]]))
-
-        def record(item: dict[str, Any]) -> Record:
-            if "predicate" in item:
-                return Record(item["id"], Kind.RELATION, values.encode(values.Relation(**item)))
-            memory = values.Memory(**item, discovered=date.fromtimestamp(item["created"]).isoformat())
-            if memory.expires:
-                memory.expires_at = times.end_of(date.fromisoformat(memory.expires), times.zone_of("UTC", 0))
-            return Record(item["id"], Kind.MEMORY, values.encode(memory), labelled(featurizer.label, next(features)))
-
-        vault = Vault.open(install.vault, Credential.of(PASSPHRASE, None))
-        list(vault.records())
-        records = map(record, items)
-        while batch := list(islice(records, SLICE)):
-            vault.commit([Change("user", "import", batch)])
-        vault.close()
+    fill(install, invent(memories, relations))
     install.unlock()
 
 

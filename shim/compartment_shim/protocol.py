@@ -48,7 +48,9 @@ class Protocol:
         except UnicodeDecodeError:
             return refuse_line(line, line, PARSE_ERROR, "the line is not valid UTF-8")
         except RecursionError:
-            return refuse_line(line, line, PARSE_ERROR, "the line is nested too deeply (the limit is about 1,000 levels)")
+            return refuse_line(
+                line, line, PARSE_ERROR, "the line is nested too deeply (the limit is about 1,000 levels)"
+            )
         except ValueError as error:
             return refuse_line(line, line, PARSE_ERROR, f"the line is not valid JSON: {error}")
         if isinstance(message, list) and 0 < len(message) <= MAX_BATCH:  # only revision 2025-03-26 sends these
