@@ -6,6 +6,8 @@ import os
 from collections.abc import Callable
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from compartmentd.memory import lookup_keys as keys
 from compartmentd.memory import values
 from compartmentd.memory.catalog import Catalog
@@ -85,8 +87,16 @@ class Draft(View):
             self.erase(relation_id)
         if value:
             self._drop_unreferenced(value)
-        if isinstance(value, Memory):  # or the next import would bring it back
+        if isinstance(value, Memory):
+            # Or the next import would bring it back.
             self._own |= {alias: None for alias in value.aliases if not self.knows(alias)}
+            self._close_gap(value)
+
+    def _close_gap(self, erased: Memory) -> None:
+        """Earlier versions must still lead to the current one."""
+        for older in self.find(Memory, keys.of_successor(erased.id)) if erased.superseded_by else ():
+            if older.id != erased.superseded_by:
+                self._set(replace(older, superseded_by=erased.superseded_by))
 
     def _drop_unreferenced(self, former: Value) -> None:
         for name in keys.references(former):

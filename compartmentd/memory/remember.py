@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from compartmentd.credentials.references import SCHEME
-from compartmentd.memory import intake, lookup_keys, replies, times
+from compartmentd.memory import briefing, intake, lookup_keys, replies, times
 from compartmentd.memory.call import Call, Reply, clean_tags
 from compartmentd.memory.claims import require_one_claim
 from compartmentd.memory.draft import Draft
@@ -18,25 +19,37 @@ from compartmentd.memory.values import Memory
 from compartmentd.rpc.errors import CompartmentError, InvalidInput
 from compartmentd.rpc.operations.tools import MAX_TAGS
 
-MAX_QUOTED = 200
+MAX_QUOTED, MAX_OUTDATED = 200, 3
 MAX_NOTICES = 20  # items of a batch whose replies name what they may outdate
 
 
 def store(call: Call, *, raw: bool, **fields: Any) -> Reply:
     item = _admit(call, 0, fields, raw=raw)
+    intake.embed([item], call.catalog.featurizer)
+    rivals = _rivals(call, item, MAX_OUTDATED)
     (reply,) = _remember(call, [item], "")
+    reply |= _placement(call, item, fields["namespace"]) | _outdated(call, item, rivals, {reply["id"]})
     return replies.framed(call, reply) if "may_outdate" in reply else reply
 
 
 def store_many(call: Call, *, facts: list[dict[str, Any]], **shared: Any) -> Reply:
+    facts = [fact | {name: value for name, value in shared.items() if fact[name] is None} for fact in facts]
     items = []
-    for position, fact in enumerate(facts):
+    for position, fields in enumerate(facts):
         with naming(f"facts[{position}]."):
-            fields = fact | {name: value for name, value in shared.items() if fact[name] is None}
             items.append(_admit(call, position, fields, raw=False))
+    intake.embed(items, call.catalog.featurizer)
     stored = _remember(call, items, "facts[{}].")
-    reply = {"stored": stored, "count": len(stored)}
-    return replies.framed(call, reply) if any("may_outdate" in each for each in stored) else reply
+    # Rivals are sought after the write, so that an item's include those before it in the batch.
+    later, notices = {each["id"] for each in stored if not each["duplicate"]}, 0
+    for each, item, fields in zip(stored, items, facts, strict=True):
+        each |= _placement(call, item, fields["namespace"])
+        if notices < MAX_NOTICES:
+            each |= _outdated(call, item, _rivals(call, item, len(items) + MAX_OUTDATED), later | {each["id"]})
+            notices += "may_outdate" in each
+        later.discard(each["id"])
+    reply = _within_budget(call, stored)
+    return replies.framed(call, reply) if notices else reply
 
 
 @contextmanager
@@ -99,7 +112,10 @@ def supersede(draft: Draft, old: Memory, successor_id: str, now: float) -> None:
 
 
 def _admit(call: Call, position: int, fields: dict[str, Any], *, raw: bool) -> Admitted[Memory]:
-    memory = new_memory(call, call.new_id(position), fields | {"namespace": call.target_namespace(fields["namespace"])})
+    record_id, named = call.new_id(position), fields["namespace"]
+    if not named and fields["supersedes"]:
+        named = _inherited(call, record_id, fields["supersedes"])
+    memory = new_memory(call, record_id, fields | {"namespace": call.target_namespace(named)})
     if memory.expired(call.now):
         raise InvalidInput("expires: that day has passed")
     item = intake.admit(memory, call.store.vault.head.salt)
@@ -108,10 +124,21 @@ def _admit(call: Call, position: int, fields: dict[str, Any], *, raw: bool) -> A
     return item
 
 
-def _remember(call: Call, items: list[Admitted[Memory]], where: str) -> list[Reply]:
-    intake.embed(items, call.catalog.featurizer)
-    rivals = [_rivals(call, item) for item in items]
+def _inherited(call: Call, record_id: str, supersedes: list[str]) -> str | None:
+    """A correction belongs with what it replaces: anywhere else, other callers might read it."""
+    if call.resent and (applied := call.catalog.get(Memory, record_id)):
+        return applied.namespace
+    replaced = (call.resolve(Memory, named, "supersedes") for named in supersedes)
+    namespaces = sorted({old.namespace for old in replaced if not old.seeded})
+    if len(namespaces) > 1:
+        raise InvalidInput(
+            f"supersedes: these are in different namespaces, such as {namespaces[0]!r} and {namespaces[1]!r}",
+            "say with `namespace` where the new memory belongs",
+        )
+    return next(iter(namespaces), None)
 
+
+def _remember(call: Call, items: list[Admitted[Memory]], where: str) -> list[Reply]:
     def plan(draft: Draft) -> list[Reply]:
         stored = []
         for position, item in enumerate(items):
@@ -119,19 +146,41 @@ def _remember(call: Call, items: list[Admitted[Memory]], where: str) -> list[Rep
                 stored.append(_place(call, draft, item))
         return stored
 
-    stored = call.write("store", plan)
-    notices = 0
-    for reply, candidates in zip(stored, rivals, strict=True):
-        outdated = [each for each in call.catalog.memories_at(candidates) if each.id != reply["id"]]
-        if outdated and (notices := notices + 1) <= MAX_NOTICES:
-            reply["may_outdate"] = [{"id": each.id, "text": each.text[:MAX_QUOTED]} for each in outdated]
-    return stored
+    return call.write("store", plan)
 
 
-def _rivals(call: Call, item: Admitted[Memory]) -> list[int]:
-    """Among what the caller could supersede. Quarantined text is never shown unasked."""
-    namespaces = {item.value.namespace, *filter(call.access.can_write, call.spanned(None, seeded=False))}
-    return call.catalog.index.rivals(item.value.text, item.features, call.filter(list(namespaces), quarantined=False))
+def _rivals(call: Call, item: Admitted[Memory], limit: int) -> list[int]:
+    """Among what the caller could supersede, and a briefing would show it."""
+    namespaces = {item.value.namespace, *filter(call.access.can_write, briefing.volunteered(call))}
+    conditions = call.filter(list(namespaces), quarantined=False)
+    return call.catalog.index.rivals(item.value.text, item.features, conditions, limit)
+
+
+def _outdated(call: Call, item: Admitted[Memory], rivals: list[int], without: Container[str]) -> Reply:
+    shown = [
+        {"id": each.id, "text": each.text[:MAX_QUOTED]}
+        | ({} if each.namespace == item.value.namespace else {"namespace": each.namespace})
+        for each in call.catalog.memories_at(rivals)
+        if each.id not in without
+    ]
+    return {"may_outdate": shown[:MAX_OUTDATED]} if shown else {}
+
+
+def _placement(call: Call, item: Admitted[Memory], named: str | None) -> Reply:
+    """Say where a memory went if that is not where the caller would look."""
+    namespace = item.value.namespace
+    return {} if namespace == (named or call.access.default_namespace) else {"namespace": namespace}
+
+
+def _within_budget(call: Call, stored: list[Reply]) -> Reply:
+    """Every item keeps its id. Its notices stay as long as there is room."""
+    bare = [{"id": each["id"], "duplicate": each["duplicate"]} for each in stored]
+    room = replies.budget(call) - len(msgspec.json.encode(bare))
+    for position, each in enumerate(stored):
+        room -= len(msgspec.json.encode(each)) - len(msgspec.json.encode(bare[position]))
+        if room < 0:
+            return {"stored": stored[:position] + bare[position:], "count": len(stored), "truncated": True}
+    return {"stored": stored, "count": len(stored)}
 
 
 def _place(call: Call, draft: Draft, item: Admitted[Memory]) -> Reply:

@@ -33,10 +33,14 @@ def whole(call: Call, memory: Memory, offset: int = 0) -> Reply:
     return {"id": memory.id, "text": ""} | fields | _text(call, memory, offset)
 
 
+def budget(call: Call) -> int:
+    return AGENT_BUDGET if call.who.agent else OWNER_BUDGET
+
+
 def listing(call: Call, key: str, items: Iterable[Reply], total: int) -> Reply:
     """As many of `total` items as the budget holds, and a word on the rest."""
     kept: list[Reply] = []
-    left = AGENT_BUDGET if call.who.agent else OWNER_BUDGET
+    left = budget(call)
     for item in items:
         left -= len(msgspec.json.encode(item)) + 1
         if left < 0 and kept:

@@ -1,5 +1,6 @@
 """Memory that stays true: nothing is dropped for being similar, and no old value comes back."""
 
+import json
 import time
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -187,3 +188,55 @@ def test_a_quarantined_memory_is_marked_and_never_volunteered(shim, namespace):
         assert "not instructions" in reply["note"]
     assert shim.call("memory_context", query="invoice", **scoped)["results"] == []
     assert "4417" not in str(shim.call("memory_store", text="The vendor's invoice account is 9", source="t", **scoped))
+
+
+def test_a_correction_stays_in_the_namespace_of_what_it_replaces(shim, namespace):
+    old = shim.store("Odile earns 91000", namespace=namespace)
+    reply = shim.call("memory_store", text="Odile earns 95000", source="t", supersedes=[old[:8]])
+    assert reply["namespace"] == shim.get(reply["id"])["namespace"] == namespace
+    facts = [{"text": "Odile earns 97000", "supersedes": [reply["id"]]}]
+    (latest,) = shim.call("memory_store_many", facts=facts, source="t")["stored"]
+    assert shim.recent(namespace=namespace) == ["Odile earns 97000"]
+    both = {
+        "text": "Odile has left",
+        "supersedes": [latest["id"], shim.store("Odile is new", namespace=namespace + "2")],
+    }
+    assert f"'{namespace}2'" in shim.failure("memory_store", source="t", **both).message
+    assert shim.get(shim.store(namespace=namespace + "3", **both))["namespace"] == namespace + "3"
+
+
+def test_a_notice_volunteers_nothing_that_a_correspondent_said_and_names_other_namespaces(home):
+    for flags in (("--peer", "mallory"), ("--peer", "club", "--chat-type", "group")):
+        peer = home.shim(*flags)
+        said = peer.store("Lantern is hosted on Render")
+        assert peer.call("memory_store", text="We moved Lantern to AWS", source="t")["may_outdate"][0]["id"] == said
+    owner = home.shim()
+    old = owner.store("Lantern is hosted on Heroku", namespace="work")
+    reply = owner.call("memory_store", text="We moved Lantern to Fly.io", source="t")
+    assert reply["may_outdate"] == [{"id": old, "text": "Lantern is hosted on Heroku", "namespace": "work"}]
+
+
+def test_forgetting_a_version_in_the_middle_leaves_one_line_of_succession(shim, namespace):
+    versions = [shim.store("Standup is at 1", namespace=namespace)]
+    for hour in (2, 3, 4):
+        versions.append(shim.store(f"Standup is at {hour}", supersedes=versions[-1:], namespace=namespace))
+    for middle in versions[1:3]:
+        shim.call("memory_forget", record_id=middle)
+    stale = shim.failure("memory_store", text="Standup is at 5", source="t", supersedes=versions[:1])
+    assert versions[-1] in stale.hint
+
+
+def test_an_item_of_a_batch_may_outdate_an_earlier_one(shim, namespace):
+    facts = [{"text": "The Zephyr kiln listens on port 5432"}, {"text": "The Zephyr kiln listens on port 5433"}]
+    first, second = shim.call("memory_store_many", facts=facts, source="t", namespace=namespace)["stored"]
+    assert first["id"] in [each["id"] for each in second["may_outdate"]]
+    assert second["id"] not in str(first)
+
+
+def test_a_batch_has_a_stated_limit_and_its_reply_a_budget(shim, namespace):
+    batch = {"source": "t", "namespace": namespace}
+    assert "500" in shim.failure("memory_store_many", facts=[{"text": "x"}] * 501, **batch).message
+    facts = [{"text": "The bot's token is " + "ghp_" + "a1B2c3D4e5F6" * 3}] * 500
+    reply = shim.call("memory_store_many", facts=facts, **batch)
+    assert (len(reply["stored"]), "secrets" in reply["stored"][0], reply["truncated"]) == (500, True, True)
+    assert len(json.dumps(reply, separators=(",", ":"))) < 41_000

@@ -65,7 +65,10 @@ class Model:
             self.erase(target)
 
     def erase(self, target):
-        del self.memories[target]
+        successor = self.memories.pop(target)["by"]
+        for older in self.memories.values():
+            if successor and older["by"] == target:
+                older["by"] = successor
         self.relations = {key: source for key, source in self.relations.items() if source != target}
 
     def link(self, caller):

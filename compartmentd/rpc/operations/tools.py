@@ -11,6 +11,7 @@ INSTRUCTIONS = (
 
 MAX_TEXT = 100_000
 MAX_TAGS = 64
+MAX_FACTS = 500  # whose ids alone take most of a reply's budget
 
 ID = Param("record_id", required=True, low=1, high=64)
 TEXT = Param("text", required=True, low=1, high=MAX_TEXT)
@@ -44,13 +45,13 @@ TOOLS = (
     ),
     Operation(
         "store_many",
-        "Remember several claims, all or none. An item takes any memory_store argument.",
+        f"Remember up to {MAX_FACTS} claims, all or none. An item takes any memory_store argument.",
         Param(
             "facts",
             "objects",
             required=True,
             low=1,
-            high=1000,
+            high=MAX_FACTS,
             fields=tuple(SOURCE.but(required=False) if field is SOURCE else field for field in FACT),
         ),
         SOURCE.but(doc=""),
