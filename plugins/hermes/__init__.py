@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from agent.memory_provider import MemoryProvider
@@ -13,7 +14,7 @@ from .program import Program, Unreachable, read_settings
 TOOLS = ("search", "store", "store_many", "get", "recent", "forget", "link", "relations", "unlink")
 
 
-class CompartmentProvider(MemoryProvider):
+class CompartmentProvider(MemoryProvider):  # type: ignore[misc]  # Hermes is not installed beside us
     def __init__(self) -> None:
         self._program = Program(read_settings(), audience({}, []))  # until Hermes says who is talking, a stranger is
         self._tools: list[dict[str, Any]] = []
@@ -21,7 +22,7 @@ class CompartmentProvider(MemoryProvider):
         self._session = ""
         self._briefing_due: str | None = "startup"
         self._writes = False
-        self._warn = None
+        self._warn: Callable[[str], object] | None = None
 
     @property
     def name(self) -> str:
@@ -44,8 +45,7 @@ class CompartmentProvider(MemoryProvider):
         self._warn = chat.get("warning_callback")
 
     def system_prompt_block(self) -> str:
-        # Hermes may also run us as an MCP server, which is not told of the chat and so is shown no private memory.
-        return f"# Compartment\n{self._instructions} Use the memory_* tools for it, not their mcp_* namesakes."
+        return f"# Compartment\n{self._instructions}"
 
     def get_tool_schemas(self) -> list[dict[str, Any]]:
         return [
@@ -58,7 +58,7 @@ class CompartmentProvider(MemoryProvider):
         if tool is None or not (self._writes or tool["annotations"].get("readOnlyHint")):
             return json.dumps({"error": {"code": "denied", "message": f"{tool_name} is not offered to this agent"}})
         try:
-            return self._program.request("tools/call", {"name": tool_name, "arguments": args})[1]["content"][0]["text"]
+            return self._program.call(tool_name, args)
         except Unreachable as error:
             return json.dumps({"error": {"code": "unavailable", "message": str(error)}})
 
@@ -85,7 +85,8 @@ class CompartmentProvider(MemoryProvider):
         reply = json.loads(printed or "{}")
         if self._warn and "systemMessage" in reply:
             self._warn(reply["systemMessage"])
-        return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+        output: dict[str, str] = reply.get("hookSpecificOutput", {})
+        return output.get("additionalContext", "")
 
 
 def register(ctx: Any) -> None:

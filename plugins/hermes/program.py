@@ -33,7 +33,7 @@ class Program:
 
     def request(self, method: str, params: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         """The results of the handshake and of one MCP request."""
-        messages = [
+        messages: list[dict[str, Any]] = [
             {"id": 1, "method": "initialize", "params": HELLO},
             {"method": "notifications/initialized"},
             {"id": 2, "method": method, "params": params},
@@ -44,6 +44,11 @@ class Program:
         if len(replies) != 2 or "error" in replies[1]:
             raise Unreachable(replies[1]["error"]["message"] if len(replies) == 2 else "the server did not answer")
         return replies[0]["result"], replies[1]["result"]
+
+    def call(self, tool: str, arguments: dict[str, Any]) -> str:
+        _, result = self.request("tools/call", {"name": tool, "arguments": arguments})
+        text: str = result["content"][0]["text"]
+        return text
 
     def hook(self, name: str, event: dict[str, Any]) -> str:
         """What it printed. A turn goes on without memory rather than fail."""
