@@ -103,7 +103,7 @@ def show_changes(changes: Sequence[Change], *, dry_run: bool = False) -> None:
         if change.error:
             output.warn(f"{title}: {change.error['message']}", change.error.get("hint"))
     if any(change.backup for change in changes):
-        output.say(f"The earlier files are in {backup_dir()}.")
+        output.say(f"Copies of the files as they were are in {backup_dir()}.")
     if not dry_run and any(change.action in ("added", "updated", "removed") for change in changes):
         output.say("A client that is running sees this once it is restarted.")
 
@@ -117,10 +117,20 @@ def require_owner(context: Context) -> None:
 def _install_companion(context: Context, change: Change, dry_run: bool) -> None:
     what, companion = COMPANIONS[change.client]
     try:
-        if companion.install(context, dry_run=dry_run):
-            change.notes.append(f"{'Would install' if dry_run else 'Installed'} {what}.")
+        changed = companion.install(context, dry_run=dry_run)
     except hermes.OtherProvider as choice:
         change.notes.append(f"{choice.message}. {choice.hint}.")
+        return
+    said = [f"{'Would install' if dry_run else 'Installed'} {what}."] if changed else []
+    if companion is hermes:
+        change.notes = [  # those about the server no longer apply
+            *said,
+            "The provider brings the tools, so the server entry is kept switched off.",
+            "Your memory is open at the terminal, and closed in other chats. To reach it from a messenger, list "
+            f'yourself under `owners` in {hermes.settings_path()}, as in "telegram:123456789".',
+        ]
+    else:
+        change.notes += said
 
 
 def _import_notes(context: Context, dry_run: bool) -> list[str]:

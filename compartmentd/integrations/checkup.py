@@ -14,7 +14,7 @@ from compartmentd import __version__, settings
 from compartmentd.integrations import hermes, launch, service
 from compartmentd.integrations.clients import CLIENTS, McpClient
 from compartmentd.integrations.connections import standing
-from compartmentd.integrations.entry import Entry
+from compartmentd.integrations.entry import Entry, is_switched_off
 from compartmentd.integrations.hooks import settings as claude_hooks
 from compartmentd.integrations.probe import ProbeFailed
 from compartmentd.rpc import locate
@@ -138,7 +138,7 @@ def _client(client: McpClient, vault: str) -> Iterator[Sighting]:
 
 
 def _server(client: McpClient, entry: Entry, integrate: str) -> Iterator[Sighting]:
-    chat_type = entry.options.chat_type or entry.env.get("COMPARTMENT_CHAT_TYPE")
+    chat_type = entry.chat_type
     if client.group_chats and not chat_type:
         yield "fault", "its group chats can read private memory", integrate
         return
@@ -147,7 +147,8 @@ def _server(client: McpClient, entry: Entry, integrate: str) -> Iterator[Sightin
     except ProbeFailed as error:
         yield "fault", error.message, integrate
     else:
-        yield "ok", f"connected, with {len(tools)} tools" + (f", as a {chat_type} chat" if chat_type else ""), ""
+        how = f"with {len(tools)} tools" + (f", as a {chat_type} chat" if chat_type else "")
+        yield "ok", "connected, " + ("through the memory provider" if hermes.stands_in_for(client) else how), ""
 
 
 def _hooks(vault: str) -> Iterator[Sighting]:
@@ -168,10 +169,13 @@ def _hooks(vault: str) -> Iterator[Sighting]:
 def _provider(vault: str) -> Iterator[Sighting]:
     if standing(hermes.HERMES, vault).state != "connected":
         return
-    if hermes.installed():
-        yield "ok", "Hermes uses Compartment as its memory provider", ""
+    integrate = f"run `{_command(vault, 'integrate', 'hermes')}`"
+    if not hermes.installed():
+        yield "note", "Compartment is not Hermes's memory provider", integrate
+    elif not is_switched_off(hermes.HERMES, hermes.HERMES.open_config().editor):
+        yield "note", "the server is on beside the provider, so Hermes's model gets each tool twice", integrate
     else:
-        yield "note", "Compartment is not Hermes's memory provider", f"run `{_command(vault, 'integrate', 'hermes')}`"
+        yield "ok", "Hermes uses Compartment as its memory provider", ""
 
 
 def _command(vault: str, *words: str) -> str:

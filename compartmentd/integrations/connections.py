@@ -5,7 +5,7 @@ import shutil
 from dataclasses import dataclass, field
 from typing import Literal
 
-from compartmentd.integrations import launch
+from compartmentd.integrations import hermes, launch, scaffolding
 from compartmentd.integrations.clients import CLIENTS, McpClient
 from compartmentd.integrations.editors import ConfigError, ConfigFile
 from compartmentd.integrations.entry import Entry, is_switched_off, read_entry, wanted_entry, write_entry
@@ -54,7 +54,8 @@ def standing(client: McpClient, vault: str) -> Standing:
         return Standing(client, "another vault", entry)
     if program is None:
         return Standing(client, "stale", entry)
-    return Standing(client, "switched off" if is_switched_off(client, editor) else "connected", entry)
+    off = is_switched_off(client, editor) and not hermes.stands_in_for(client)
+    return Standing(client, "switched off" if off else "connected", entry)
 
 
 def survey(vault: str) -> list[Standing]:
@@ -89,6 +90,8 @@ def add_server(
     write_entry(client, config.editor, entry)
     change = _save(client, config, "updated" if had_one else "added", dry_run)
     change.command = entry.command
+    if hermes.stands_in_for(client):
+        return change
     if is_switched_off(client, config.editor):
         change.notes.append(f"The server is switched off in {client.title}'s own settings, and was left so.")
     if client.group_chats and entry.options.chat_type != "direct":
@@ -110,6 +113,6 @@ def _save(
     client: McpClient, config: ConfigFile, action: Literal["added", "updated", "removed"], dry_run: bool
 ) -> Change:
     change = Change(client.name, str(config.path), action if config.changed else "unchanged")
-    if not dry_run and (backup := config.save()):
+    if not dry_run and (backup := scaffolding.save(config, [client.servers])):
         change.backup = str(backup)
     return change

@@ -29,6 +29,10 @@ class Entry:
     def vault(self) -> str:
         return locate.vault_path(str(self.options.vault or self.env.get("COMPARTMENT_VAULT") or locate.default_vault()))
 
+    @property
+    def chat_type(self) -> str | None:
+        return str(self.options.chat_type or self.env.get("COMPARTMENT_CHAT_TYPE") or "") or None
+
     def probe(self) -> list[str]:
         return probe(self.command, {name: str(value) for name, value in self.env.items()})
 

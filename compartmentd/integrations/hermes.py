@@ -6,9 +6,10 @@ import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from compartmentd.integrations import launch
-from compartmentd.integrations.clients import SERVER_NAME, client_named
+from compartmentd.integrations import launch, scaffolding
+from compartmentd.integrations.clients import SERVER_NAME, McpClient, client_named
 from compartmentd.integrations.editors import ConfigError, ConfigFile, write_atomically
+from compartmentd.integrations.entry import read_entry
 
 if TYPE_CHECKING:
     from compartmentd.cli.context import Context
@@ -31,7 +32,10 @@ def install(context: Context, *, dry_run: bool = False) -> bool:
     if (folder / "__init__.py").exists() and not _is_ours(folder):
         raise ConfigError(f"{folder} holds another program's plugin, and was left as it is", "move it away")
     config.editor.set(PROVIDER, SERVER_NAME)
-    settings = ConfigFile(folder / "settings.json")
+    if read_entry(HERMES, config.editor):
+        # The model would get each tool twice, and the server's would find none of the owner's memory.
+        config.editor.set((*HERMES.entry_path, "enabled"), False)
+    settings = ConfigFile(settings_path())
     command = [launch.executable(), "--caller", HERMES.name, *launch.vault_arguments(context.vault)]
     command += launch.daemon_flags(keyfile=context.keyfile, assert_offline=context.assert_offline)
     settings.editor.set(("command",), command)
@@ -45,7 +49,7 @@ def install(context: Context, *, dry_run: bool = False) -> bool:
         for path, content in stale.items():
             write_atomically(path, content)
         settings.save(backup=False)
-        config.save()  # last, so that Hermes never finds half a provider
+        scaffolding.save(config, [PROVIDER[:1]])  # last, so that Hermes never finds half a provider
     return changed
 
 
@@ -55,14 +59,23 @@ def uninstall(*, dry_run: bool = False) -> bool:
     if dry_run or not _is_ours(folder):
         return _is_ours(folder)
     if config.editor.get(PROVIDER) == SERVER_NAME:
-        config.editor.delete(PROVIDER if len(config.editor.get(PROVIDER[:1])) > 1 else PROVIDER[:1])
-        config.save()
+        config.editor.delete(PROVIDER)
+        scaffolding.save(config, [PROVIDER[:1]])
     folder.unlink() if folder.is_symlink() else shutil.rmtree(folder)
     return True
 
 
 def installed() -> bool:
     return HERMES.open_config().editor.get(PROVIDER) == SERVER_NAME and _is_ours(_folder())
+
+
+def stands_in_for(client: McpClient) -> bool:
+    """Whether this client gets its tools from the provider, and not from its server entry."""
+    return client is HERMES and installed()
+
+
+def settings_path() -> Path:
+    return _folder() / "settings.json"
 
 
 def _folder() -> Path:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from compartmentd.integrations import scaffolding
 from compartmentd.integrations.editors import backup_dir
 from compartmentd.rpc import locate
 from compartmentd.rpc.errors import DaemonUnavailable, ForeignVault
@@ -39,7 +40,7 @@ def purge(vault: str) -> list[str]:
     folder, name = Path(vault).parent, glob.escape(Path(vault).name)
     files += [*folder.glob(f"{name}.replaced-*"), *folder.glob(f".{name}.*.draft*")]
     if vault == locate.default_vault():
-        files += [*backup_dir().glob("*"), *state.glob("starter-*")]
+        files += [*backup_dir().glob("*"), *state.glob("starter-*"), scaffolding.notes_path()]
     with _no_daemon(vault):
         deleted = [file for file in files if os.path.lexists(file)]
         for file in deleted:

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from compartmentd.integrations.clients import CLIENTS, client_named
-from compartmentd.integrations.connections import add_server
+from compartmentd.integrations.connections import add_server, remove_server, standing
 from compartmentd.integrations.probe import ProbeFailed, probe
 from compartmentd.rpc import locate
 from harness import BIN
@@ -63,6 +63,48 @@ def test_integrating_twice_and_removing_keeps_everything_else(user):
         assert client.config_path.stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("cursor", '{\n  "theme": "dark"\n}\n'),
+        ("cline", '{\n  "mcpServers": {}\n}\n'),
+        ("openclaw", "{\n  // mine\n  mcp: {timeout: 5},\n}\n"),
+        ("openclaw", "{}"),
+        ("codex", 'model = "local"\n'),
+        ("goose", "# mine\nmodel: local\n"),
+        ("goose", "extensions: {}\n"),
+        ("cursor", None),
+        ("codex", None),
+        ("goose", None),
+    ],
+)
+def test_removing_takes_out_what_was_made_to_hold_the_entry_and_no_more(user, name, text):
+    client = install(name, text)
+    add_server(client, locate.default_vault())
+    remove_server(client)
+    assert (client.config_path.read_text() if client.config_path.exists() else None) == text
+    assert not list((user.path / ".compartment").glob("state/*"))
+
+
+def test_a_comment_written_beside_our_entry_outlives_it(user):
+    client = install("cursor")
+    add_server(client, locate.default_vault())
+    client.config_path.write_text(
+        client.config_path.read_text().replace('"compartment":', '// "old": {}\n"compartment":')
+    )
+    remove_server(client)
+    assert '// "old": {}' in client.config_path.read_text()
+
+
+def test_hermes_gets_its_tools_once_and_its_config_back(user):
+    client = install("hermes", "model: local\n")
+    user.run("integrate", "hermes")
+    assert entry_of(client)["enabled"] is False
+    assert standing(client, locate.default_vault()).state == "connected"
+    user.run("integrate", "hermes", "--remove")
+    assert client.config_path.read_text() == "model: local\n"
+
+
 def test_claude_gets_its_hooks_and_its_memory_files_and_other_hooks_survive(user):
     client = install("claude")
     settings, notes = client.folder / "settings.json", client.folder / "projects/-bakery/memory/oven.md"
@@ -88,7 +130,7 @@ def test_hermes_keeps_a_memory_provider_that_the_user_chose(user):
     client = install("hermes", "memory:\n  provider: other\n")
     assert "left in place" in user.run("integrate", "hermes").stdout
     assert client.open_config().editor.get(("memory", "provider")) == "other"
-    assert entry_of(client)
+    assert "enabled" not in entry_of(client)
 
 
 def test_a_broken_file_is_left_alone_and_named_and_the_others_are_connected(user):

@@ -1,12 +1,13 @@
 """Reading a config file, and the safe way to write it back."""
 
+import copy
 import os
 import stat
 from datetime import datetime
 from pathlib import Path
 
 from compartmentd.files import published, write_file
-from compartmentd.integrations.editors.base import Editor
+from compartmentd.integrations.editors.base import Editor, KeyPath
 from compartmentd.integrations.editors.errors import BrokenConfig, ConfigError
 from compartmentd.integrations.editors.json_editor import JsonEditor
 from compartmentd.integrations.editors.toml_editor import TomlEditor
@@ -38,6 +39,11 @@ class ConfigFile:
             self.editor = syntax((self._saved or b"").decode(), str(path))
         except UnicodeDecodeError:
             raise BrokenConfig(f"{path} is not UTF-8 text") from None
+        self._as_opened = None if self._saved is None else copy.copy(self.editor)
+
+    def had(self, path: KeyPath) -> bool:
+        """Whether the file, when it was opened, held anything at `path`, even null."""
+        return self._as_opened is not None and self._as_opened.get(path, ...) is not ...
 
     @property
     def changed(self) -> bool:
@@ -49,7 +55,7 @@ class ConfigFile:
             return None
         content = self.editor.render().encode()
         try:
-            copy = _back_up(self.path, self._saved) if backup and self._saved is not None else None
+            kept = _back_up(self.path, self._saved) if backup and self._saved is not None else None
         except OSError as error:
             raise ConfigError(f"cannot back up {self.path} in {backup_dir()}: {error.strerror}") from None
         # Clients rewrite their configs while they run.
@@ -57,7 +63,7 @@ class ConfigFile:
             raise ConfigError(f"{self.path} was changed by another program meanwhile", hint="try again")
         write_atomically(self.path, content)
         self._saved = content
-        return copy
+        return kept
 
 
 def backup_dir() -> Path:
@@ -100,6 +106,6 @@ def _back_up(path: Path, content: bytes) -> Path:
     folder.mkdir(mode=0o700, exist_ok=True)
     folder.chmod(0o700)
     # The name ends as the original's does, so that the copy opens with the same editor.
-    copy = folder / f"{datetime.now():%Y%m%d-%H%M%S-%f}-{path.parent.name}-{path.name}"
-    write_file(copy, content, overwrite=False)
-    return copy
+    kept = folder / f"{datetime.now():%Y%m%d-%H%M%S-%f}-{path.parent.name}-{path.name}"
+    write_file(kept, content, overwrite=False)
+    return kept

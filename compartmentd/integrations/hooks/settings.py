@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from compartmentd.integrations import launch
+from compartmentd.integrations import launch, scaffolding
 from compartmentd.integrations.clients import client_named
 from compartmentd.integrations.editors import ConfigFile, Editor
 from compartmentd.integrations.entry import Entry, read_entry
@@ -41,9 +41,8 @@ def install(context: Context, *, dry_run: bool = False) -> bool:
     config = _open()
     # A hook must see no more than the server beside it.
     server = read_entry(CLAUDE, CLAUDE.open_config().editor) or Entry([], {})
-    chat_type = server.options.chat_type or server.env.get("COMPARTMENT_CHAT_TYPE")
     flags = ["--caller", CLAUDE.name, *launch.vault_arguments(context.vault)]
-    flags += ["--chat-type", str(chat_type)] if chat_type else []
+    flags += ["--chat-type", server.chat_type] if server.chat_type else []
     flags += ["--peer", server.options.peer] if server.options.peer else []
     flags += ["--assert-offline"] if context.assert_offline else []
     for event, group in groups(launch.executable(), flags).items():
@@ -57,9 +56,7 @@ def uninstall(*, dry_run: bool = False) -> bool:
     """Returns whether there was anything to take out."""
     config = _open()
     for event in EVENTS:
-        if _remove(config.editor, event):
-            _prune(config.editor, ("hooks", event))
-            _prune(config.editor, ("hooks",))
+        _remove(config.editor, event)
     return _save(config, dry_run)
 
 
@@ -99,7 +96,7 @@ def _open() -> ConfigFile:
 def _save(config: ConfigFile, dry_run: bool) -> bool:
     changed = config.changed
     if not dry_run:
-        config.save()
+        scaffolding.save(config, [("hooks", event) for event in EVENTS])
     return changed
 
 
@@ -116,13 +113,6 @@ def _positions(items: object) -> range:
     return range(len(items) if isinstance(items, list) else 0)
 
 
-def _remove(editor: Editor, event: str) -> bool:
-    paths = list(_ours(editor, event))
-    for path in reversed(paths):
+def _remove(editor: Editor, event: str) -> None:
+    for path in reversed(list(_ours(editor, event))):
         editor.delete(path if len(editor.get(path[:-1])) > 1 else path[:-2])
-    return bool(paths)
-
-
-def _prune(editor: Editor, path: tuple[str, ...]) -> None:
-    if not editor.get(path):
-        editor.delete(path)
