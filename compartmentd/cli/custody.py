@@ -23,6 +23,24 @@ def absolute(named: str) -> Path:
     return Path(os.path.expanduser(named)).absolute()
 
 
+def named_copy(named: str) -> Path:
+    """A vault file that the user names, and that `init` would not supply."""
+    path = absolute(named)
+    try:
+        locate.require_vault(str(path))
+    except errors.NoVault as error:
+        raise errors.NoVault(error.message, "name a file that `compartment backup` wrote, or another copy") from None
+    return path
+
+
+@contextmanager
+def offering_force() -> Iterator[None]:
+    try:
+        yield
+    except errors.AlreadyExists as error:
+        raise errors.AlreadyExists(error.message, "--force replaces it") from None
+
+
 def long_call(
     context: Context, label: str, operation: str, on_data: Callable[[Any], None] | None = None, /, **arguments: object
 ) -> Any:

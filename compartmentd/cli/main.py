@@ -6,9 +6,10 @@ import argparse
 import io
 import os
 import sys
+from collections.abc import Collection
 from importlib import import_module
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 from compartmentd import __version__
 from compartmentd.cli import output
@@ -65,6 +66,7 @@ COMMANDS = {
 }
 ALIASES = {"tray": "panel", "menubar": "panel"}
 CONTROL = ("status", "lock", "unlock", "start", "stop", "reload")
+FIRST_STEPS = "Begin with `compartment init`. Each command has a --help of its own."
 _MODULES = {"import": "import_file", "2fa": "two_factor"}
 
 
@@ -81,6 +83,9 @@ class Parser(argparse.ArgumentParser):
         flags.add_argument("--json", action="store_true", help="print the result as JSON")
         flags.add_argument("--version", action="version", version=f"compartment {__version__}")
 
+    def error(self, message: str) -> NoReturn:
+        raise _misused(self.prog, message)
+
 
 def command_module(name: str) -> ModuleType:
     name = ALIASES.get(name, name)
@@ -89,9 +94,9 @@ def command_module(name: str) -> ModuleType:
 
 def build_parser(program: str, only: str | None = None) -> Parser:
     """With every command's arguments, or with those of one; `only=""` lists the commands and loads none."""
-    parser = Parser(prog=program, description="Private long-term memory for AI agents.")
+    parser = Parser(prog=program, description="Private long-term memory for AI agents.", epilog=FIRST_STEPS)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands")
-    for name in CONTROL if program == "compartmentctl" else COMMANDS:
+    for name in _commands_of(program):
         aliases = [alias for alias, meant in ALIASES.items() if meant == name]
         if not only or only in (name, *aliases):
             summary = COMMANDS[name]
@@ -105,10 +110,12 @@ def main(program: str, arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    parser = build_parser(program, _chosen(program, arguments))
-    args = parser.parse_args(arguments)
+    try:
+        args = _parse(program, arguments)
+    except InvalidInput as error:
+        return output.fail(error, as_json="--json" in arguments)
     if args.command is None:
-        parser.print_help()
+        build_parser(program, "").print_help()
         return InvalidInput.exit_status
     context = Context(args)
     try:
@@ -127,12 +134,42 @@ def main(program: str, arguments: list[str]) -> int:
     return status or 0
 
 
+def _commands_of(program: str) -> Collection[str]:
+    return CONTROL if program == "compartmentctl" else COMMANDS
+
+
+def _parse(program: str, arguments: list[str]) -> argparse.Namespace:
+    command = _chosen(program, arguments)
+    args, extra = build_parser(program, command).parse_known_args(arguments)
+    if extra:
+        # The rest may be a passphrase, given to a flag that does not exist.
+        flag = next((word.partition("=")[0] for word in extra if word.startswith("-")), None)
+        message = f"there is no flag {flag}" if flag else "too many arguments; a text with spaces needs quotes"
+        raise _misused(f"{program} {command}".rstrip(), message)
+    return args
+
+
 def _chosen(program: str, arguments: list[str]) -> str:
-    known = CONTROL if program == "compartmentctl" else (*COMMANDS, *ALIASES)
-    for before, argument in zip(["", *arguments], arguments, strict=False):
-        if not argument.startswith("-") and before not in ("--vault", "--caller", "--keyfile"):
-            return argument if argument in known else ""
+    for before, word in zip(["", *arguments], arguments, strict=False):
+        if word in ("-h", "--help", "--version"):
+            break
+        if not word.startswith("-") and before not in ("--vault", "--caller", "--keyfile"):
+            if ALIASES.get(word, word) not in _commands_of(program):
+                raise _unknown_command(program, word)
+            return word
     return ""
+
+
+def _misused(command: str, message: str) -> InvalidInput:
+    return InvalidInput(message, f"`{command} --help` lists what it takes")
+
+
+def _unknown_command(program: str, word: str) -> InvalidInput:
+    from difflib import get_close_matches
+
+    near = get_close_matches(word, _commands_of(program), 1, 0.7)
+    hint = f"did you mean `{program} {near[0]}`?" if near else f"`{program} --help` lists them"
+    return InvalidInput(f"there is no command {word!r}", hint)
 
 
 def _explain(error: OSError) -> CompartmentError:

@@ -49,11 +49,30 @@ def test_each_situation_has_its_own_exit_status(empty_home):
     home.init()
     home.run("get", "abcdef12", status=6)
     home.run("import", "missing.jsonl", status=2)
-    home.run("store", "No source", status=2)
-    home.run("frobnicate", status=2)
+    assert "init" not in home.run("restore", "missing", status=4).stderr.splitlines()[-1]
+    home.run("backup", "copy")
+    assert "--force" in home.run("backup", "copy", status=12).stderr
     home.run("lock")
     assert home.json("recent", status=3)["error"]["code"] == "locked"
     home.unlock(passphrase="wrong", status=5)
+
+
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("serach dogs", "did you mean `compartment search`?"),
+        ("frobnicate", "`compartment --help`"),
+        ("store Unsourced", "required: --source"),
+        ("store Two words --source me", "needs quotes"),
+        ("unlock --passphrase=hunter2", "no flag --passphrase"),
+        ("secrets get", "`compartment secrets get --help`"),
+    ],
+)
+def test_a_slip_on_the_command_line_is_an_error_like_any_other(empty_home, line, told):
+    done = empty_home.run(*line.split(), "--json", status=2)
+    assert json.loads(done.stdout)["error"]["code"] == "invalid"
+    assert told in done.stderr
+    assert "hunter2" not in done.stdout + done.stderr
 
 
 def test_the_incumbents_vault_is_never_touched(empty_home):

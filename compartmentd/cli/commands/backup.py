@@ -14,7 +14,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(context: Context, args: Namespace) -> None:
     out = custody.absolute(args.out)
-    reply = custody.with_keys(context, args, "Copying", "backup", path=bytes(out), overwrite=args.force)
+    with custody.offering_force():
+        reply = custody.with_keys(context, args, "Copying", "backup", path=bytes(out), overwrite=args.force)
     checked = f" It was read back whole: {custody.inventory(reply)}." if reply["authenticated"] else ""
     context.report(reply | {"path": str(out)}, f"Wrote {out}.{checked}")
     if not checked:

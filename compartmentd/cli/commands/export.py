@@ -8,7 +8,7 @@ from typing import Any
 from compartmentd.cli import custody, exports, output, prompts
 from compartmentd.cli.context import Context
 from compartmentd.drafts import drafted, require_free
-from compartmentd.rpc.errors import AlreadyExists, InvalidInput
+from compartmentd.rpc.errors import InvalidInput
 
 FLAG = "--new-passphrase-stdin"
 SQLITE_MAGIC = b"SQLite format 3\0"
@@ -47,10 +47,8 @@ def run(context: Context, args: Namespace) -> None:
 
 
 def _require_replaceable(vault: Path, out: Path, *, force: bool) -> None:
-    try:
+    with custody.offering_force():
         require_free(vault, out, overwrite=force)
-    except AlreadyExists as error:
-        raise AlreadyExists(error.message, "--force replaces it") from None
     if out.exists():
         with out.open("rb") as file:
             if file.read(len(SQLITE_MAGIC)) == SQLITE_MAGIC:

@@ -42,7 +42,7 @@ def run(context: Context, args: Namespace) -> None:
     if args.keychain:
         _use_keychain(context, passphrase)
     until = "you lock it" if args.keychain or config.settings.passphrase else "you lock it or this machine restarts"
-    context.report(status, f"Created {context.vault}. It is unlocked until {until}.")
+    context.report(status, f"Created {context.vault}. It is unlocked until {until}; then run `compartment unlock`.")
     _mention_inherited(context, config)
     if not args.no_app and not context.json and sys.stdin.isatty() and sys.stdout.isatty():
         from compartmentd.cli.setup import offer_setup

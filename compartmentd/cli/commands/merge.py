@@ -5,7 +5,6 @@ from typing import Any
 
 from compartmentd.cli import custody, output, prompts
 from compartmentd.cli.context import Context
-from compartmentd.rpc import locate
 
 LABELS = {
     "added": "added",
@@ -24,8 +23,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    other = custody.absolute(args.other)
-    locate.require_vault(str(other))
+    other = custody.named_copy(args.other)
     prompt = "The other vault's passphrase: "
     context.report(
         custody.with_keys(context, args, "Merging", "merge", prompt, path=bytes(other), dry_run=args.dry_run), _show

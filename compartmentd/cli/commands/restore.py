@@ -5,7 +5,6 @@ from argparse import ArgumentParser, Namespace
 
 from compartmentd.cli import custody, output, prompts
 from compartmentd.cli.context import Context
-from compartmentd.rpc import locate
 from compartmentd.rpc.errors import WrongPassphrase
 
 
@@ -22,8 +21,7 @@ def run(context: Context, args: Namespace) -> None:
         said = "Accepted: the vault can be written to again." if reply["accepted"] else "There was nothing to accept."
         context.report(reply, said + (" It is locked." if reply["locked"] else ""))
         return
-    backup = custody.absolute(args.file)
-    locate.require_vault(str(backup))
+    backup = custody.named_copy(args.file)
     keyfile, passphrase = custody.keyfile(context), prompts.passphrase(args, "The backup's passphrase: ")
     reply = custody.long_call(
         context, "Restoring", "restore", path=bytes(backup), passphrase=passphrase, keyfile=keyfile
@@ -36,8 +34,8 @@ def run(context: Context, args: Namespace) -> None:
         except WrongPassphrase as error:  # it was checked with the keyfile that the daemon held until now
             output.warn(f"Unlock it yourself: {error.message}.")
     kept = reply["kept"] and os.fsdecode(reply["kept"])
-    state = "locked" if locked else "unlocked"
-    context.report(reply | {"kept": kept, "locked": locked}, f"Restored, and {state}: {custody.inventory(reply)}.")
+    state = "It is locked: run `compartment unlock`." if locked else "It is unlocked."
+    context.report(reply | {"kept": kept, "locked": locked}, f"Restored: {custody.inventory(reply)}. {state}")
     if kept:
         output.warn(
             f"The vault that it replaced is now {kept}.",

@@ -59,7 +59,7 @@ def run(context: Context, args: Namespace) -> int:
         output.say(*(f"Removed {name}." for name in removed), *(f"Deleted {file}" for file in deleted))
         output.warn(*(error["message"] for error in errors))
         if os.path.exists(context.vault):
-            output.say(f"The vault is still at {context.vault}; `compartment uninstall --purge` deletes it.")
+            output.say(f"The vault is still at {context.vault}, locked; `compartment uninstall --purge` deletes it.")
         if migrated:
             output.warn(f"{needed_by}: {UNDO_MIGRATION}.")
         output.say("To remove the program too, uninstall the `compartmentd` package.")
@@ -72,7 +72,10 @@ def run(context: Context, args: Namespace) -> int:
 def _confirm(vault: str) -> None:
     if not sys.stdin.isatty():
         raise InvalidInput("there is no terminal to confirm on, so nothing was changed", "add --yes")
-    output.warn(f"This deletes {vault}, with every memory and secret in it. It cannot be undone.")
+    if os.path.exists(vault):
+        output.warn(f"This deletes {vault}, with every memory and secret in it. It cannot be undone.")
+    else:
+        output.warn(f"There is no vault at {vault}. This deletes whatever is left of it. It cannot be undone.")
     print(f"Type `{CONFIRMATION}` to go on: ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip() != CONFIRMATION:
         raise InvalidInput("not confirmed, so nothing was changed")
