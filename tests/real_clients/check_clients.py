@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+import agent_homes
 from compartmentd.integrations import units
 from harness import BIN
 
@@ -46,13 +47,13 @@ def start(home, program, *arguments):
     )
 
 
-def run(home, *command):
+def run(home, *command, status=0):
     with start(home, *command) as process:
         try:
             printed, _ = process.communicate(timeout=180)
         finally:
             process.kill()
-    assert process.returncode == 0, printed
+    assert process.returncode == status, printed
     return printed
 
 
@@ -96,6 +97,32 @@ def test_codex_connects(home):
         reply = next(json.loads(line) for line in codex.stdout if line.startswith('{"id":2'))
         codex.communicate(timeout=60)
     assert "memory_search" in reply["result"]["data"][0]["tools"]
+
+
+def test_hermes_takes_the_provider_and_not_the_server_too(home):
+    integrate(home, "hermes")
+    assert "available ✓" in run(home, "hermes", "memory", "status")
+    assert "disabled" in run(home, "hermes", "mcp", "list")
+
+
+def test_openclaw_resolves_what_was_migrated(home):
+    keys = agent_homes.openclaw_home(home.path)
+    theirs = ("openclaw", "secrets", "audit", "--check", "--allow-exec", "--json")
+    assert "PLAINTEXT_FOUND" in run(home, *theirs, status=1)
+    home.run("secrets", "audit", "--check", status=1)
+
+    home.run("secrets", "migrate", "--yes")
+    assert home.run("secrets", "audit", "--check").stdout.endswith("CLEAN\n")
+    assert "Config valid" in run(home, "openclaw", "config", "validate")
+    printed = run(home, *theirs)
+    report, _ = json.JSONDecoder().raw_decode(printed, printed.index("{\n"))
+    assert report["findings"] == []
+    assert report["resolution"]["refsChecked"] >= 5
+    assert report["resolution"]["skippedExecRefs"] == 0
+    assert home.files_holding(*keys.values()) == []
+
+    home.run("lock")
+    assert "REF_UNRESOLVED" in run(home, *theirs, status=2)
 
 
 @pytest.mark.parametrize("era", ["legacy", "modern"])
