@@ -27,7 +27,7 @@ ASKED = {
 def filled(request):
     with Home() as home:
         shim = home.init().shim()
-        for text in [*ASKED, "má tôi ở Huế"]:
+        for text in ASKED:
             shim.store(text, discovered="2024-05-01")
         shim.store("Renew the passport", tags=["todo"], discovered="2025-01-01", namespace="errands")
         if request.param == "after a restart":
@@ -38,13 +38,18 @@ def filled(request):
 def test_each_question_finds_its_memory_first(filled):
     found = {query: filled.search(query)[:1] for queries in ASKED.values() for query in queries}
     assert found == {query: [text] for text, queries in ASKED.items() for query in queries}
-    assert "má tôi ở Huế" in filled.search("mã", top_k=2)
+
+
+def test_exact_accents_rank_first_and_others_still_match(shim, namespace):
+    texts = ["mã kho là K7", "má tôi ở Huế"]
+    for text in reversed(texts):
+        shim.store(text, namespace=namespace)
+    assert shim.search("mã", namespace=namespace) == texts
 
 
 def test_nothing_is_returned_when_nothing_answers(filled):
-    for query in ("what is my father's name", "asdfqwer", "ERR_CONN_9999"):
+    for query in ("what is my mother's name", "what is my father's name", "asdfqwer", "ERR_CONN_9999"):
         assert filled.search(query) == []
-    assert set(filled.search("what is my mother's name")) <= {"má tôi ở Huế"}  # "my mother is in Huế"
 
 
 def test_a_tag_finds_its_memory_however_the_query_ranks_it(filled):
@@ -71,7 +76,7 @@ def test_starter_facts_answer_what_people_ask_but_stay_out_of_recent(filled):
     for query, answer in (("redis port", "6379"), ("postgres default port", "5432"), ("exit status 137", "137")):
         assert answer in filled.search(query)[0]
     assert "gzip" in filled.search("what does tar -z do")[0]
-    assert len(filled.recent(limit=100)) == len(ASKED) + 2
+    assert len(filled.recent(limit=100)) == len(ASKED) + 1
     assert len(filled.recent(limit=100, include_seeded=True)) == 100
     assert filled.call("memory_status")["seeded_records"] >= 6700
 
