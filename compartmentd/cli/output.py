@@ -42,8 +42,13 @@ def print_json(value: object) -> None:
 def fail(error: CompartmentError, *, as_json: bool) -> int:
     if as_json:
         print_json({"error": error.to_wire()})
-    warn(f"compartment: {error.message}", error.hint.replace("the user must run", "run"))
+    warn(f"compartment: {error.message}", to_the_user(error.hint))
     return error.exit_status
+
+
+def to_the_user(hint: str) -> str:
+    """Hints are worded for an agent, which passes them on."""
+    return hint.replace("the user must run", "run")
 
 
 def fields(values: Mapping[str, Any]) -> None:

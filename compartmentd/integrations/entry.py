@@ -18,12 +18,7 @@ class Entry:
 
     @property
     def options(self) -> argparse.Namespace:
-        """The flags of `serve` that say which memory it reaches."""
-        parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-        for flag in ("--vault", "--chat-type", "--peer", "--keyfile"):
-            parser.add_argument(flag, nargs="?")
-        parser.add_argument("--assert-offline", action="count", default=0)
-        return parser.parse_known_args(self.command[1:])[0]
+        return launch.options_of(self.command)
 
     @property
     def vault(self) -> str:
@@ -70,9 +65,7 @@ def wanted_entry(
     command = [launch.executable(), "serve", "--caller", client.name, *launch.vault_arguments(vault)]
     command += ["--chat-type", chat_type] if chat_type else []
     command += ["--peer", kept.peer] if kept.peer else []
-    command += launch.daemon_flags(
-        keyfile=keyfile or kept.keyfile, assert_offline=assert_offline or kept.assert_offline
-    )
+    command += launch.daemon_flags(old.command, keyfile=keyfile, assert_offline=assert_offline)
     env = {name: value for name, value in old.env.items() if name not in (launch.SESSION_VARIABLE, "COMPARTMENT_VAULT")}
     return Entry(command, env | launch.session_environment())
 

@@ -32,12 +32,13 @@ def install(context: Context, *, dry_run: bool = False) -> bool:
     if (folder / "__init__.py").exists() and not _is_ours(folder):
         raise ConfigError(f"{folder} holds another program's plugin, and was left as it is", "move it away")
     config.editor.set(PROVIDER, SERVER_NAME)
-    if read_entry(HERMES, config.editor):
+    if server := read_entry(HERMES, config.editor):
         # The model would get each tool twice, and the server's would find none of the owner's memory.
         config.editor.set((*HERMES.entry_path, "enabled"), False)
     settings = ConfigFile(settings_path())
     command = [launch.executable(), "--caller", HERMES.name, *launch.vault_arguments(context.vault)]
-    command += launch.daemon_flags(keyfile=context.keyfile, assert_offline=context.assert_offline)
+    beside = server.command if server else []
+    command += launch.daemon_flags(beside, keyfile=context.keyfile, assert_offline=context.assert_offline)
     settings.editor.set(("command",), command)
     settings.editor.set(("owners",), settings.editor.get(("owners",), []))
     wanted = {

@@ -42,6 +42,7 @@ class Status:
 class Systemd:
     name = "systemd"
     render = staticmethod(units.systemd_unit)
+    command_in = staticmethod(units.systemd_command)
     fits = staticmethod(units.systemd_unit_fits)
 
     def __init__(self, vault: str) -> None:
@@ -70,6 +71,7 @@ class Systemd:
 class Launchd:
     name = "launchd"
     render = staticmethod(units.launchd_agent)
+    command_in = staticmethod(units.launchd_command)
     fits = staticmethod(units.launchd_agent_fits)
 
     def __init__(self, vault: str) -> None:
@@ -112,8 +114,10 @@ def install(vault: str, *, keyfile: str | None = None, assert_offline: bool = Fa
     if not manager.answers():
         raise NoServiceManager
     is_new = not unit.exists()
-    assert_offline = assert_offline or (not is_new and b"--assert-offline" in unit.read_bytes())
-    write_atomically(unit, manager.render(vault, launch.daemon_flags(keyfile=keyfile, assert_offline=assert_offline)))
+    old = [] if is_new else manager.command_in(unit.read_bytes())
+    write_atomically(
+        unit, manager.render(vault, launch.daemon_flags(old, keyfile=keyfile, assert_offline=assert_offline))
+    )
     try:
         manager.enable()
     except ServiceFailed:

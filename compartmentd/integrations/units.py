@@ -3,9 +3,10 @@
 import json
 import plistlib
 import re
+from contextlib import suppress
 from importlib import resources
 from pathlib import Path
-from xml.sax.saxutils import escape
+from xml.parsers.expat import ExpatError
 
 from compartmentd import settings
 from compartmentd.integrations import launch
@@ -14,6 +15,7 @@ from compartmentd.rpc.service import service_name
 
 _CONFINEMENT = re.compile(r"^# Confinement.*?\n\n", re.MULTILINE | re.DOTALL)
 _EXEC_START = re.compile(r"^ExecStart=.*", re.MULTILINE)
+_WORD = re.compile(r'"(?:[^"\\]|\\.)*"|\S+')
 
 
 def systemd_unit(vault: str, flags: list[str]) -> bytes:
@@ -36,14 +38,27 @@ def launchd_agent(vault: str, flags: list[str]) -> bytes:
     return plistlib.dumps(agent)
 
 
+def systemd_command(unit: bytes) -> list[str]:
+    line = _EXEC_START.search(unit.decode(errors="replace"))
+    with suppress(ValueError):
+        words = [_unquoted(word) for word in _WORD.findall(line[0].partition("=")[2] if line else "")]
+        return words[:1] + [word.replace("$$", "$") for word in words[1:]]
+    return []
+
+
+def launchd_command(agent: bytes) -> list[str]:
+    with suppress(ValueError, ExpatError, LookupError, TypeError):
+        return [str(word) for word in plistlib.loads(agent)["ProgramArguments"]]
+    return []
+
+
 def systemd_unit_fits(vault: str, unit: bytes) -> bool:
-    text = unit.decode(errors="replace")
-    too_confined = _runs_a_passphrase_program(vault) and _CONFINEMENT.search(text)
-    return _quoted(launch.executable("compartmentd")) in text and not too_confined
+    too_confined = _runs_a_passphrase_program(vault) and _CONFINEMENT.search(unit.decode(errors="replace"))
+    return launch.executable("compartmentd") in systemd_command(unit) and not too_confined
 
 
 def launchd_agent_fits(vault: str, agent: bytes) -> bool:
-    return escape(launch.executable("compartmentd")).encode() in agent
+    return launch.executable("compartmentd") in launchd_command(agent)
 
 
 def _command(vault: str, flags: list[str]) -> list[str]:
@@ -57,6 +72,10 @@ def _template(name: str) -> bytes:
 def _quoted(word: str) -> str:
     # JSON's escapes are all among systemd's.
     return json.dumps(word, ensure_ascii=False).replace("%", "%%")
+
+
+def _unquoted(word: str) -> str:
+    return str(json.loads(word) if word.startswith('"') else word).replace("%%", "%")
 
 
 def _runs_a_passphrase_program(vault: str) -> bool:

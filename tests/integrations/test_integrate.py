@@ -98,7 +98,9 @@ def test_a_comment_written_beside_our_entry_outlives_it(user):
 
 def test_hermes_gets_its_tools_once_and_its_config_back(user):
     client = install("hermes", "model: local\n")
-    user.run("integrate", "hermes")
+    user.run("integrate", "hermes", "--keyfile", "/media/key")
+    assert actions(user.json("integrate", "hermes")) == {"hermes": "unchanged"}
+    assert "/media/key" in (client.folder / "plugins/compartment/settings.json").read_text()
     assert entry_of(client)["enabled"] is False
     assert standing(client, locate.default_vault()).state == "connected"
     user.run("integrate", "hermes", "--remove")

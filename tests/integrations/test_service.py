@@ -78,3 +78,16 @@ def test_the_launchd_agent_is_loaded_and_unloaded(user, monkeypatch):
 def test_a_path_stays_one_word_in_the_unit():
     unit = units.systemd_unit('/a b/100%/$HOME/"x"\nUser=root', []).decode()
     assert r'"--vault" "/a b/100%%/$$HOME/\"x\"\nUser=root"' in unit
+
+
+def test_installing_again_keeps_the_keyfile_and_the_offline_flag(user):
+    service.install(str(user.vault), keyfile="/media/key", assert_offline=True)
+    service.install(str(user.vault))
+    assert '"--keyfile" "/media/key" "--assert-offline"' in (user.path / UNIT).read_text()
+
+
+def test_a_units_command_is_read_back_as_it_was_written():
+    flags = ["--keyfile", '/media/100% "$my" <clé> \\ $$']
+    assert units.systemd_command(units.systemd_unit("/v", flags))[3:] == flags
+    assert units.launchd_command(units.launchd_agent("/v", flags))[3:] == flags
+    assert units.systemd_command(b"\xff") == units.launchd_command(b"<?xml broken") == []

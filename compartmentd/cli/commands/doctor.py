@@ -25,5 +25,5 @@ def _show(findings: list[Finding], faults: int) -> None:
     for finding in findings:
         output.say(f"{finding.verdict:5}  {finding.check:{width}}  {finding.message}")
         if finding.mend:
-            output.say(f"{'':{width + 9}}{finding.mend.replace('the user must run', 'run')}")
+            output.say(f"{'':{width + 9}}{output.to_the_user(finding.mend)}")
     output.say({0: "No faults.", 1: "1 fault."}.get(faults, f"{faults} faults."))

@@ -44,7 +44,7 @@ def install(context: Context, *, dry_run: bool = False) -> bool:
     flags = ["--caller", CLAUDE.name, *launch.vault_arguments(context.vault)]
     flags += ["--chat-type", server.chat_type] if server.chat_type else []
     flags += ["--peer", server.options.peer] if server.options.peer else []
-    flags += ["--assert-offline"] if context.assert_offline else []
+    flags += ["--assert-offline"] if context.assert_offline or server.options.assert_offline else []
     for event, group in groups(launch.executable(), flags).items():
         if [config.editor.get(path[:3]) for path in _ours(config.editor, event)] != [group]:
             _remove(config.editor, event)
