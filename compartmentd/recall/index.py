@@ -87,12 +87,15 @@ class Index:
             table = self._table
             visible = table.visible(filter) & ~table.reference.values
             slots = np.flatnonzero(visible)
+            parts = [slots]
             if len(slots) > RECENT_RIVALS:
                 places, holders = table.keywords.find(new.terms[: new.term_counts[0]].tolist())
                 places, holders = places[visible[holders]], holders[visible[holders]]
                 wordy = holders[largest(-np.bincount(places)[places].astype(np.float32), WORDY_RIVALS)]
-                slots = np.union1d(slots[-RECENT_RIVALS:], wordy)
-            cosines = table.cosines(new.vectors[0], slots)
+                recent = slots[-RECENT_RIVALS:]
+                parts = [np.array(sorted({*wordy[wordy < recent[0]].tolist()}), np.intp), recent]
+            slots = np.concatenate(parts)
+            cosines = np.concatenate([table.cosines(new.vectors[0], part) for part in parts])
             nearest = largest(cosines, RIVALS_READ)
             rows, numbers = table.row.values[slots[nearest]], table.passage.values[slots[nearest]]
         claim = Claim(passage(text, 0))

@@ -31,63 +31,10 @@ STEMMED_SCRIPTS = {0x03: "greek", 0x04: "russian", 0x06: "arabic", 0x09: "hindi"
 
 # Too common to be worth a place in the index. The vectors still see them.
 UNINDEXED = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "are",
-        "as",
-        "at",
-        "be",
-        "been",
-        "by",
-        "did",
-        "do",
-        "does",
-        "for",
-        "from",
-        "had",
-        "has",
-        "have",
-        "he",
-        "her",
-        "him",
-        "his",
-        "i",
-        "in",
-        "is",
-        "it",
-        "its",
-        "me",
-        "my",
-        "of",
-        "on",
-        "or",
-        "our",
-        "she",
-        "that",
-        "the",
-        "their",
-        "them",
-        "they",
-        "this",
-        "to",
-        "was",
-        "we",
-        "were",
-        "what",
-        "when",
-        "where",
-        "which",
-        "who",
-        "whom",
-        "whose",
-        "why",
-        "how",
-        "with",
-        "you",
-        "your",
-    ]
+    """
+    a an and are as at be been by did do does for from had has have he her him his i in is it its me my of on or our
+    she that the their them they this to was we were what when where which who whom whose why how with you your
+    """.split()
 )
 
 
