@@ -20,6 +20,7 @@ MODULES = (
     "memory.remember",
     "memory.forgetting",
     "memory.relations",
+    "memory.linking",
     "memory.briefing",
     "memory.importing",
     "memory.mirror",

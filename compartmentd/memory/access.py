@@ -8,12 +8,13 @@ from typing import Annotated, TypeVar
 import msgspec
 from msgspec import Meta
 
+from compartmentd.memory import namespaces
 from compartmentd.memory.values import MAIN, PACKS, Grant
 from compartmentd.rpc.client import OWNER
 from compartmentd.rpc.errors import Denied
 from compartmentd.settings import ChatType, Config, FileGrant, Level
 
-T = TypeVar("T")
+T = TypeVar("T", Level, float)
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
 
 ANYONE = "*"
@@ -39,11 +40,14 @@ class Identity(msgspec.Struct, frozen=True):
 
 
 def best_match(rules: Mapping[str, T], namespace: str) -> T | None:
-    """An exact name beats the longest prefix (`hr/*`)."""
-    if namespace in rules:
-        return rules[namespace]
-    prefixes = [pattern for pattern in rules if pattern.endswith("*") and namespace.startswith(pattern[:-1])]
-    return rules[max(prefixes, key=len)] if prefixes else None
+    """An exact name beats the longest prefix (`hr/*`). Of two spellings of one rule, the lesser holds."""
+    name = namespaces.key(namespace)
+    matches = []
+    for pattern, value in rules.items():
+        spelled = namespaces.key(pattern)
+        if spelled == name or (spelled.endswith("*") and name.startswith(spelled[:-1])):
+            matches.append((spelled != name, -len(spelled), value))
+    return min(matches)[2] if matches else None  # the levels rise in alphabetical order
 
 
 def restricts(grant: Grant | FileGrant) -> bool:
@@ -55,7 +59,7 @@ class Access:
         self.default_namespace = MAIN
         self._tables: list[Mapping[str, Level]] = []  # each must allow
         self._who = who
-        self._unregistered = False
+        self.unregistered: Denied | None = None
         self._own: str | None = None  # a correspondent's namespace; by name, since a peer's id may end in `*`
         self.outsider = who.is_outsider(config)
         self.owner = not who.agent and who.caller == OWNER and not self.outsider
@@ -86,11 +90,8 @@ class Access:
 
     def require_registered(self) -> None:
         """A misspelt name is told so: empty answers would pass for an empty memory."""
-        if self._unregistered:
-            raise Denied(
-                f"some callers are restricted, and {self._who.caller!r} is not a registered one",
-                "check `--caller`; the owner admits a caller with `compartment grant NAME '*' rw`",
-            )
+        if self.unregistered:
+            raise self.unregistered
 
     def require_read(self, namespace: str) -> None:
         if not self.can_read(namespace):
@@ -109,7 +110,10 @@ class Access:
         elif not own and any(map(restricts, grants.values())):
             # Or a restricted agent would need only another name.
             self._tables.append({"*": "none"})
-            self._unregistered = True
+            self.unregistered = Denied(
+                f"some callers are restricted, and {self._who.caller!r} is not a registered one",
+                "check `--caller`; the owner admits a caller with `compartment grant NAME '*' rw`",
+            )
 
     def _keep_outside(self, grants: Mapping[str, Grant]) -> None:
         who = self._who

@@ -32,10 +32,11 @@ def check(params: tuple[Param, ...], given: object, *, owner: bool = True, where
     checked = {}
     for param in params:
         value = given.get(param.name)
-        if value == "" and not param.required and (param.type != "string" or param.choices):
+        # Models fill what they have no value for with blank text. From a script, that is an unset variable.
+        if not param.required and _is_blank(value) and not (owner and param.type == "string" and not param.choices):
             value = None
         if value is not None:
-            checked[param.name] = _convert(param, value, where + param.name)
+            checked[param.name] = _convert(param, value, where + param.name, owner)
         elif param.required:
             raise InvalidInput(f"{where}{param.name}: it is required")
         else:
@@ -48,13 +49,17 @@ def _offered(params: tuple[Param, ...], owner: bool) -> frozenset[str]:
     return frozenset(param.name for param in params if owner or not param.owner_only)
 
 
-def _convert(param: Param, value: Any, where: str) -> Any:
+def _is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def _convert(param: Param, value: Any, where: str, owner: bool) -> Any:
     if param.type in ("strings", "objects") and isinstance(value, str):
         value = _as_list(value)
     if param.type in ("integer", "number") and isinstance(value, bool):
         value = None
     elif param.type == "strings":
-        value = [_as_text(item) for item in (value if isinstance(value, list) else [value]) if item is not None]
+        value = [_as_text(item) for item in (value if isinstance(value, list) else [value]) if not _is_blank(item)]
     elif param.choices and isinstance(value, str):
         value = value.strip().lower()
     try:
@@ -62,7 +67,7 @@ def _convert(param: Param, value: Any, where: str) -> Any:
     except msgspec.ValidationError:
         raise InvalidInput(f"{where}: expected {describe(param)}") from None
     if param.type == "objects":
-        return [check(param.fields, item, where=f"{where}[{n}].") for n, item in enumerate(converted)]
+        return [check(param.fields, item, owner=owner, where=f"{where}[{n}].") for n, item in enumerate(converted)]
     if param.type == "string" and param.low and converted.isspace() and param.name != "passphrase":
         raise InvalidInput(f"{where}: it must not be blank")
     if param.name == "namespace":

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import msgspec
 
-from compartmentd.memory import replies
+from compartmentd.memory import opinions, replies
 from compartmentd.memory.call import Call, Reply
+from compartmentd.memory.namespaces import CORRESPONDENTS
 from compartmentd.memory.values import MAIN, Memory
 
 SHORTEST_ITEM = 70  # characters that an id and the shortest text take
-_CORRESPONDENTS = ("peer/", "group/", "channel/")
 
 
 def context(call: Call, *, max_chars: int, query: str | None, namespace: str | None) -> Reply:
@@ -24,9 +24,9 @@ def context(call: Call, *, max_chars: int, query: str | None, namespace: str | N
 
     total = sum(index.counts(conditions).values())
     results: list[Reply] = []
-    reply = replies.framed(call, {"results": results, "left_out": total})
+    reply = replies.framed(call, {"results": results, "left_out": total} | call.unknown_namespace(namespace))
     room, said = max_chars - _size(reply), set()
-    for memory in call.catalog.memories_at(rows):
+    for memory in opinions.brought_up_to_date(call, rows, conditions):
         item, text = _item(memory), memory.text.strip()
         if text not in said and _size(item) + 1 <= room:
             results.append(item)
@@ -39,7 +39,7 @@ def context(call: Call, *, max_chars: int, query: str | None, namespace: str | N
 def volunteered(call: Call) -> list[str]:
     """The namespaces that are shown unasked. What others said is found on request only."""
     spanned = call.spanned(None, seeded=False)
-    return [each for each in spanned if call.access.outsider or not each.startswith(_CORRESPONDENTS)]
+    return [each for each in spanned if call.access.outsider or not each.startswith(CORRESPONDENTS)]
 
 
 def _item(memory: Memory) -> Reply:

@@ -6,19 +6,21 @@ import re
 import time
 from collections.abc import Callable
 from datetime import date, datetime
+from difflib import get_close_matches
 from hashlib import blake2b
 from typing import Any, Protocol, TypeVar
 
-from compartmentd.memory import lookup_keys, times
+from compartmentd.memory import namespaces, times
 from compartmentd.memory.access import STARTER_FACTS, Access, Identity, best_match
 from compartmentd.memory.draft import Draft
+from compartmentd.memory.folding import fold
 from compartmentd.memory.store import Store
-from compartmentd.memory.values import PACKS, Memory, Relation
+from compartmentd.memory.values import PACKS, Grant, Memory, Relation
 from compartmentd.memory.view import View
 from compartmentd.recall.entries import Filter
 from compartmentd.rpc.errors import InvalidInput, NotFound, VaultDamaged
 from compartmentd.rpc.project import CAPTURES
-from compartmentd.settings import Config
+from compartmentd.settings import Config, FileGrant
 from compartmentd.vault.records import Kind
 
 R = TypeVar("R")
@@ -26,6 +28,7 @@ T = TypeVar("T", Memory, Relation)
 Reply = dict[str, Any]
 
 MIN_PREFIX = 6
+MAX_SUGGESTED = 60  # characters, so that the smallest briefing has room for it
 _HEX = re.compile(rf"[0-9a-f]{{{MIN_PREFIX},32}}")
 
 
@@ -49,6 +52,7 @@ class Call:
         self.zone = times.zone_of(who.zone, who.utc_offset)
         self.now = time.time()
         self._token, self.resent = token, resent
+        self._new_namespaces: dict[str, str] = {}  # by key, so that the items of a batch agree on a spelling
 
     def require_trustworthy_grants(self) -> None:
         """Damage may have taken a grant with it, and a missing grant would open everything."""
@@ -69,11 +73,28 @@ class Call:
 
     def target_namespace(self, named: str | None) -> str:
         """Where a new memory or relation goes."""
-        namespace = named or self.access.default_namespace
+        namespace = self._spelled(named or self.access.default_namespace)
         if namespace.startswith(PACKS):
             raise InvalidInput(f"namespace: those under {PACKS} hold read-only packs")
         self.access.require_write(namespace)
         return namespace
+
+    def source_namespace(self, named: str) -> str:
+        """The one that a read names."""
+        namespace = self._spelled(named)
+        self.access.require_read(namespace)
+        return namespace
+
+    def unknown_namespace(self, named: str | None) -> Reply:
+        """A misspelt name is told so: an empty answer would pass for an empty memory."""
+        if not named or self._spelled(named) in self.catalog.census.namespaces:
+            return {}
+        known = {namespaces.key(each): each for each in self._in_use() if self.access.can_read(each)}
+        if namespaces.key(named) in known:
+            return {}
+        near = [known[each] for each in get_close_matches(namespaces.key(named), known, 1, 0.75)]
+        advice = f"; did you mean {near[0]!r}?" if near and len(near[0]) <= MAX_SUGGESTED else ""
+        return {"warning": "nothing is stored in this namespace" + advice}
 
     def readable(self) -> list[str]:
         return [namespace for namespace in self.catalog.namespaces if self.access.can_read(namespace)]
@@ -81,15 +102,14 @@ class Call:
     def spanned(self, named: str | None, *, seeded: bool) -> list[str]:
         """The namespaces that a search covers: the one named, or all that the caller may read and has a use for."""
         if named:
-            self.access.require_read(named)
-            return [named]
+            return [self.source_namespace(named)]
         return [namespace for namespace in self.readable() if self.spans(namespace, seeded=seeded)]
 
-    def filter(self, namespaces: list[str], **conditions: Any) -> Filter:
-        return Filter(namespaces=namespaces, now=self.now, **conditions)
+    def filter(self, spanned: list[str], **conditions: Any) -> Filter:
+        return Filter(namespaces=spanned, now=self.now, **conditions)
 
-    def half_lives(self, namespaces: list[str]) -> dict[str, float]:
-        return {each: days for each in namespaces if (days := best_match(self.settings.half_life_days, each))}
+    def half_lives(self, spanned: list[str]) -> dict[str, float]:
+        return {each: days for each in spanned if (days := best_match(self.settings.half_life_days, each))}
 
     def sees(self, value: Memory | Relation, view: View | None = None) -> bool:
         if not self.access.can_read(value.namespace):
@@ -124,10 +144,26 @@ class Call:
             return seeded and self.settings.include_packs_in_search
         return not namespace.startswith(CAPTURES) or self.who.projects is None or namespace in self.who.projects
 
+    def _spelled(self, named: str) -> str:
+        """As it is already stored or granted, unless that would tell of a namespace that the caller may not read."""
+        if named in self.catalog.census.namespaces:
+            return named
+        key = namespaces.key(named)
+        if "*" in key and named != self.access.default_namespace:  # which holds a correspondent's id as it is
+            raise InvalidInput("namespace: a name cannot hold `*`", "leave it out to span every namespace")
+        if key not in self._new_namespaces:
+            grants: list[Grant | FileGrant] = [*self.catalog.grants.values(), *self.config.callers.values()]
+            granted = (pattern for grant in grants for pattern in grant.grants)
+            self._new_namespaces[key] = namespaces.respell(named, [*self._in_use(), *namespaces.RESERVED, *granted])
+        return self._new_namespaces[key] if self.access.can_read(self._new_namespaces[key]) else named
+
+    def _in_use(self) -> list[str]:
+        return [*self.catalog.census.namespaces, *(each for each in self.catalog.namespaces if each.startswith(PACKS))]
+
 
 def clean_tags(tags: list[str] | tuple[str, ...]) -> tuple[str, ...]:
     """Without blanks and repeats; of two spellings of a tag, the first stays."""
     distinct: dict[str, str] = {}
     for tag in tags:
-        distinct.setdefault(lookup_keys.fold(tag), tag.strip())
+        distinct.setdefault(fold(tag), tag.strip())
     return tuple(filter(None, distinct.values()))

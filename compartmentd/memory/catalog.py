@@ -36,10 +36,11 @@ _TOMBSTONE = _Held(Kind.TOMBSTONE, b"")
 class Catalog(View):
     def __init__(self, featurizer: Featurizer) -> None:
         self.featurizer = featurizer
-        self.index = Index(featurizer, self._text_at)
+        self.index = Index(featurizer, self.text_at)
         self.namespaces: frozenset[str] = frozenset()
         self.grants: dict[str, Grant] = {}
         self.expiries: dict[str, float] = {}
+        self.opinions: dict[int, bytes] = {}  # features by row; empty for one that was first stored as a fact
         self.census = Census()
         self._held: dict[str, _Held] = {}
         self._row_ids: list[str] = []
@@ -72,6 +73,10 @@ class Catalog(View):
         memory = self.get(Memory, self._row_ids[row])
         return memory if memory and memory.superseded_by is None else None
 
+    def text_at(self, row: int) -> str:
+        memory = self.memory_at(row)
+        return memory.text if memory else ""
+
     def memories_at(self, rows: Iterable[int]) -> list[Memory]:
         return [memory for row in rows if (memory := self.memory_at(row))]
 
@@ -96,7 +101,10 @@ class Catalog(View):
                 self._row_ids.append(record.id)
                 namespaces.add(current.namespace)
             if current:
-                self.census.place(len(self._row_ids) - 1 if held.row is None else held.row, current)
+                row = len(self._row_ids) - 1 if held.row is None else held.row
+                self.census.place(row, current)
+                if current.kind == "opinion":
+                    self.opinions.setdefault(row, record.derived or b"")
             self._held[record.id] = held
             if value and not mounted:
                 self._register(value)
@@ -134,11 +142,8 @@ class Catalog(View):
             self.index.update(before.row, _entry(successor, b""))
             return before.row
         self.index.remove(before.row)
+        self.opinions.pop(before.row, None)
         return None
-
-    def _text_at(self, row: int) -> str:
-        memory = self.memory_at(row)
-        return memory.text if memory else ""
 
 
 def _entry(memory: Memory, features: bytes) -> Entry:

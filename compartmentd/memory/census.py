@@ -11,7 +11,7 @@ from collections import Counter
 
 import numpy as np
 
-from compartmentd.memory.lookup_keys import fold
+from compartmentd.memory.folding import fold
 from compartmentd.memory.values import Memory, Relation, Value
 from compartmentd.recall.arrays import Floats, Ints
 
@@ -22,6 +22,7 @@ class Census:
     def __init__(self) -> None:
         self.authors: dict[str, int] = {}
         self.entities: Counter[str] = Counter()  # by folded name, the relations' ends that name each
+        self.namespaces: Counter[str] = Counter()  # the memories, current or not, and the relations in each
         self._tags: Counter[str] = Counter()  # of current memories, by spelling
         self._folded_tags: dict[str, str] = {}
         self._row_authors, self._row_times = array("I"), array("d")  # by row of the recall index
@@ -39,6 +40,8 @@ class Census:
             self._row_authors[row], self._row_times[row] = author, memory.created
 
     def add(self, value: Value) -> None:
+        if namespace := _counted_namespace(value):
+            self.namespaces[namespace] += 1
         for tag in _counted_tags(value):
             if tag not in self._folded_tags:
                 self._folded_tags[tag] = fold(tag)
@@ -52,6 +55,8 @@ class Census:
             self._ends.extend((hash(one), hash(other)))
 
     def discard(self, value: Value) -> None:
+        if namespace := _counted_namespace(value):
+            _decrease(self.namespaces, namespace)
         for tag in _counted_tags(value):
             if not _decrease(self._tags, tag):
                 del self._folded_tags[tag]
@@ -87,6 +92,10 @@ class Census:
 
     def relation_id(self, slot: int) -> str:
         return self._relation_ids[slot]
+
+
+def _counted_namespace(value: Value) -> str | None:
+    return value.namespace if isinstance(value, Relation) or (isinstance(value, Memory) and not value.seeded) else None
 
 
 def _counted_tags(value: Value) -> tuple[str, ...]:

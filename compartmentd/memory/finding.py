@@ -28,10 +28,12 @@ def search(
     conditions = call.filter(
         namespaces,
         tags=clean_tags(tags),
-        since=None if since is None else times.span("since", since, call.zone)[0],
-        until=None if until is None else times.span("until", until, call.zone)[1],
+        since=times.start("since", since, call.zone),
+        until=times.end("until", until, call.zone),
         discovered_since=_ordinal(call, "discovered_since", discovered_since),
-        discovered_until=_ordinal(call, "discovered_until", discovered_until),
+        discovered_until=_ordinal(
+            call, "discovered_until", None if times.is_never(discovered_until) else discovered_until
+        ),
         quarantined=quarantined,
     )
     for first, last in (("since", "until"), ("discovered_since", "discovered_until")):
@@ -47,7 +49,7 @@ def search(
         for hit in hits
         if (memory := call.catalog.memory_at(hit.row))
     ]
-    return replies.listing(call, "results", results, len(results))
+    return call.unknown_namespace(namespace) | replies.listing(call, "results", results, len(results))
 
 
 def get(call: Call, *, record_id: str, offset: int) -> Reply:
@@ -62,7 +64,7 @@ def recent(call: Call, *, limit: int, namespace: str | None, include_seeded: boo
     shown = (replies.brief(call, memory, created=round(memory.created, 3)) for memory in newest)
     reply = replies.listing(call, "results", shown, len(newest))
     reply["results"].reverse()
-    return reply
+    return call.unknown_namespace(namespace) | reply
 
 
 def list_namespaces(call: Call) -> list[Reply]:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from compartmentd.memory import namespaces
 from compartmentd.memory.access import CHAT, PEER, restricts
 from compartmentd.memory.call import Call, Reply
 from compartmentd.memory.draft import Draft
@@ -26,7 +27,7 @@ def grants(call: Call) -> Reply:
 
 
 def grant(call: Call, *, caller: str, namespace: str, level: Level, default: bool) -> Reply:
-    if "*" in namespace[:-1]:
+    if "*" in namespaces.key(namespace)[:-1]:
         raise InvalidInput("namespace: `*` may only end a prefix, as in `hr/*`")
     if caller.startswith(CHAT) and caller.removeprefix(CHAT) not in CHAT_TYPES:
         raise InvalidInput(f"caller: after `{CHAT}` comes one of {', '.join(CHAT_TYPES)}")
@@ -34,7 +35,7 @@ def grant(call: Call, *, caller: str, namespace: str, level: Level, default: boo
         raise InvalidInput("default: a default namespace must be one namespace, with `rw`")
 
     def change(held: Grant) -> Grant:
-        changed = replace(held, grants=held.grants | {namespace: level})
+        changed = replace(held, grants=_without(held, namespace) | {namespace: level})
         return replace(changed, default_namespace=namespace) if default else changed
 
     return _rewrite(call, "grant", caller, change)
@@ -42,16 +43,23 @@ def grant(call: Call, *, caller: str, namespace: str, level: Level, default: boo
 
 def revoke(call: Call, *, caller: str, namespace: str | None) -> Reply:
     def change(held: Grant) -> Grant:
-        if not call.resent and (not held.grants or (namespace and namespace not in held.grants)):
+        if not call.resent and (not held.grants or (namespace and _without(held, namespace) == held.grants)):
             raise NotFound(f"{caller!r} has no such grant")
         if namespace is None:
             return replace(held, grants={}, default_namespace=None)
         # Taking away a caller's last grant must not hand it everything.
-        left = {name: level for name, level in held.grants.items() if name != namespace} or {"*": "none"}
-        default = None if held.default_namespace == namespace else held.default_namespace
+        left = _without(held, namespace) or {"*": "none"}
+        default = held.default_namespace
+        if default and namespaces.key(default) == namespaces.key(namespace):
+            default = None
         return replace(held, grants=left, default_namespace=default)
 
     return _rewrite(call, "revoke", caller, change)
+
+
+def _without(held: Grant, namespace: str) -> dict[str, Level]:
+    """Its rules but the one for this name or prefix, in whatever spelling."""
+    return {name: level for name, level in held.grants.items() if namespaces.key(name) != namespaces.key(namespace)}
 
 
 def _rewrite(call: Call, action: str, caller: str, change: Callable[[Grant], Grant]) -> Reply:

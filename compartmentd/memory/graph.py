@@ -9,7 +9,7 @@ import numpy as np
 
 from compartmentd.memory import lookup_keys, relations
 from compartmentd.memory.call import Call, Reply
-from compartmentd.memory.lookup_keys import fold
+from compartmentd.memory.folding import fold
 from compartmentd.memory.values import Relation
 from compartmentd.recall import terms
 from compartmentd.recall.arrays import Ints, largest

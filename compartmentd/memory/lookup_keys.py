@@ -6,14 +6,10 @@ import unicodedata
 from collections.abc import Iterator
 
 from compartmentd.credentials.references import CAPTURED, SCHEME
+from compartmentd.memory.folding import fold
 from compartmentd.memory.values import Memory, Relation, Secret, Value
 
 Key = tuple[object, ...]
-
-
-def fold(name: str) -> str:
-    """One spelling for every letter case, spacing and Unicode form of a name."""
-    return " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).split())
 
 
 def same_text(memory: Memory) -> Key:

@@ -17,6 +17,7 @@ from compartmentd.memory import arguments, arrivals, edits, intake, lookup_keys,
 from compartmentd.memory.call import Call, Reply, clean_tags
 from compartmentd.memory.draft import Draft
 from compartmentd.memory.intake import Admitted
+from compartmentd.memory.namespaces import key
 from compartmentd.memory.remember import duplicate_of, supersede
 from compartmentd.memory.values import PACKS, Memory
 from compartmentd.memory.view import View
@@ -65,7 +66,8 @@ def mirror(
 
 
 def mirrored(call: Call, *, folder: str, namespace: str | None) -> list[tuple[str, str]]:
-    namespaces = [each for each in call.readable() if namespace in (None, each) and not each.startswith(PACKS)]
+    wanted = namespace and key(namespace)
+    namespaces = [each for each in call.readable() if wanted in (None, key(each)) and not each.startswith(PACKS)]
     memories = map(call.catalog.memory_at, call.catalog.index.select(call.filter(namespaces)).tolist())
     under = folder.rstrip("/") + "/"
     return sorted({(m.origin, m.namespace) for m in memories if m and m.origin and m.origin.startswith(under)})

@@ -79,10 +79,10 @@ def browse(
     wanted = np.ones(len(rows), np.bool_)
     if author:
         wanted &= authors == catalog.census.authors.get(author, -1)
-    if since is not None:
-        wanted &= created >= times.span("since", since, call.zone)[0]
-    if until is not None:
-        wanted &= created <= times.span("until", until, call.zone)[1]
+    if (first := times.start("since", since, call.zone)) is not None:
+        wanted &= created >= first
+    if (last := times.end("until", until, call.zone)) is not None:
+        wanted &= created <= last
     newest = catalog.memories_at(rows[wanted][largest(created[wanted], limit)].tolist())
     shown = (replies.brief(call, memory, author=memory.author, created=memory.created) for memory in newest)
     return replies.listing(call, "results", shown, len(newest)) | {"total": int(wanted.sum())}

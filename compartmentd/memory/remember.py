@@ -65,7 +65,8 @@ def naming(prefix: str) -> Iterator[None]:
 def new_memory(call: Call, record_id: str, fields: dict[str, Any]) -> Memory:
     """A memory from checked arguments, with its days read in the caller's time zone."""
     discovered, expires = fields["discovered"], fields["expires"]
-    last_day = None if expires is None else times.last_day("expires", expires, call.today, call.zone)
+    lasting = expires is None or times.is_never(expires)
+    last_day = None if lasting else times.last_day("expires", expires, call.today, call.zone)
     return Memory(
         id=record_id,
         created=call.now,

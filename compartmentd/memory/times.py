@@ -15,12 +15,21 @@ from compartmentd.rpc.errors import InvalidInput
 Moment = str | int | float
 
 FIRST_YEAR, LAST_YEAR = 1000, 9000
+MIN_SECONDS = 10**8  # a smaller number is more likely a date or a count than a time within three years of 1970
 _NUMBER = re.compile(r"-?\d{1,20}(\.\d+)?")
 _DURATION = re.compile(r"(\d{1,5}) ?(d|w|m|y|days?|weeks?|months?|years?|)", re.IGNORECASE)
-_MONTH_OR_YEAR = re.compile(r"(\d{4})(?:-(0[1-9]|1[0-2]))?")
+# The number 2026.1 may have been 2026.10, and 261205 may be a day of 2026.
+_MONTH_OR_YEAR = re.compile(r"(\d{4})(?:(?:[-/]|\.(?=\d\d)|(?<=^(?:19|20)\d\d)(?=\d\d))(0?[1-9]|1[0-2]))?")
+# How other systems write that a period has no start, or no end.
+_EVER = re.compile(r"0001-01-01([T ].*)?")
+_NEVER = re.compile(r"9999[-/.]?12[-/.]?31([T ].*)?|(31[-/.]12|12[-/.]31)[-/.]9999|253402\d{6}(\.\d+)?")
 _CLOCK = re.compile(r"(.{6,40}?)(?:T|,? )(\d{1,2}:\d\d.*)", re.IGNORECASE)
 _DAY_FORMATS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _CLOCK_FORMATS = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
+
+
+class Seconds(float):
+    """Known to be Unix seconds, however few."""
 
 
 @lru_cache(maxsize=64)
@@ -37,9 +46,23 @@ def day(field: str, moment: Moment, zone: tzinfo) -> date:
     return parsed.date() if isinstance(parsed, datetime) else parsed
 
 
+def is_never(moment: Moment | None) -> bool:
+    return moment is not None and _NEVER.fullmatch(_spelled(moment)) is not None
+
+
+def start(field: str, moment: Moment | None, zone: tzinfo) -> float | None:
+    """A period's first instant; None if it has none."""
+    return None if moment is None or _EVER.fullmatch(_spelled(moment)) else span(field, moment, zone)[0]
+
+
+def end(field: str, moment: Moment | None, zone: tzinfo) -> float | None:
+    """A period's last instant; None if it has none."""
+    return None if moment is None or is_never(moment) else span(field, moment, zone)[1]
+
+
 def span(field: str, moment: Moment, zone: tzinfo) -> tuple[float, float]:
     """The first and last instant that a year, a month, a day or an instant covers."""
-    if whole := _MONTH_OR_YEAR.fullmatch(str(moment).strip()):
+    if not isinstance(moment, Seconds) and (whole := _MONTH_OR_YEAR.fullmatch(_spelled(moment))):
         year, month = int(whole[1]), int(whole[2] or 0)
         first = _in_range(field, date(max(year, 1), month or 1, 1))
         return start_of(first, zone), start_of(_add_months(first, 1 if month else 12), zone) - 0.001
@@ -52,7 +75,7 @@ def span(field: str, moment: Moment, zone: tzinfo) -> tuple[float, float]:
 
 def last_day(field: str, moment: Moment, today: date, zone: tzinfo) -> date:
     """A day, or a duration from today."""
-    spelled = str(int(moment)) if isinstance(moment, float) and moment.is_integer() else str(moment).strip()
+    spelled = _spelled(moment)
     duration = _DURATION.fullmatch(spelled)
     if duration:
         count, unit = int(duration[1]), duration[2][:1].lower()
@@ -73,19 +96,28 @@ def end_of(when: date, zone: tzinfo) -> float:
     return start_of(when + timedelta(1), zone)
 
 
+def _spelled(moment: Moment) -> str:
+    return str(int(moment)) if isinstance(moment, float) and moment.is_integer() else str(moment).strip()
+
+
 def _parse(field: str, moment: Moment, zone: tzinfo) -> date | datetime:
-    spelled = str(moment).strip()
-    with suppress(ValueError, OverflowError, OSError):
-        if isinstance(moment, str) and re.fullmatch(r"\d{8}", spelled):
+    spelled, exact = _spelled(moment), isinstance(moment, Seconds)
+    if not exact and _MONTH_OR_YEAR.fullmatch(spelled):
+        raise InvalidInput(f"{field}: {spelled} is a whole month or year; give a day, as YYYY-MM-DD")
+    if not exact and re.fullmatch(r"\d{8}", spelled):
+        with suppress(ValueError):
             return _in_range(field, date.fromisoformat(spelled))
+    with suppress(ValueError, OverflowError, OSError):
         if (not isinstance(moment, str) or _NUMBER.fullmatch(spelled)) and math.isfinite(seconds := float(moment)):
-            if not re.fullmatch(r"\d{4}", spelled):  # a year, and no day
-                return _in_range(field, datetime.fromtimestamp(seconds, zone))
-        elif timed := _CLOCK.fullmatch(spelled):
+            if not exact and 0 < abs(seconds) < MIN_SECONDS:
+                raise InvalidInput(
+                    f"{field}: this number is no date, and as Unix seconds is near 1970; write YYYY-MM-DD"
+                )
+            return _in_range(field, datetime.fromtimestamp(seconds, zone))
+        if timed := _CLOCK.fullmatch(spelled):
             combined = datetime.combine(_parse_day(field, timed[1]), _parse_clock(timed[2]))
             return combined if combined.tzinfo else combined.replace(tzinfo=zone)
-        else:
-            return _parse_day(field, spelled)
+        return _parse_day(field, spelled)
     raise InvalidInput(f"{field}: not a date; write YYYY-MM-DD, an ISO 8601 time or Unix seconds")
 
 

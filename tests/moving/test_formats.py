@@ -1,4 +1,5 @@
 import json
+import time
 import uuid
 
 import pytest
@@ -145,3 +146,51 @@ def test_our_encrypted_export_is_recognised(home):
     home.run("store", "The spare key is under the fern", "--source", "test")
     home.confirmed("export", "all.export")
     assert json.loads(home.confirmed("import", "all.export", "--json").stdout)["duplicates"] == 1
+
+
+def test_a_line_that_has_expired_still_supersedes(mover):
+    first, second, third = ids(3)
+    lines = [
+        {"id": first, "text": "The gate code is 1111"},
+        {"id": second, "text": "The gate code is 2222", "supersedes": [first], "expires": "2020-01-01"},
+    ]
+    assert mover.load(mover.save("codes.jsonl", lines)) == {"imported": 1, "expired": 1}
+    assert (mover.memories(), mover.get(first)["superseded_by"]) == ({}, second)
+    mover.load(mover.save("more.jsonl", [{"id": third, "text": "The gate code is 3333", "supersedes": [second]}]))
+    assert mover.get(first)["superseded_by"] == third
+
+
+def test_a_line_may_supersede_one_that_comes_in_a_later_batch(mover):
+    first, second, third = ids(3)
+    lines = [
+        {"id": third, "text": "Standup is at nine", "supersedes": [second]},
+        {"id": second, "text": "Standup is at ten", "supersedes": [first]},
+        *[{"text": "Gone", "expires": "2020-01-01"}] * 1000,
+        {"id": first, "text": "Standup is at nine"},
+    ]
+    assert mover.load(mover.save("newest-first.jsonl", lines)) == {"imported": 3, "expired": 1000}
+    assert [mover.get(each)["superseded_by"] for each in (first, second, third)] == [second, third, None]
+
+
+def test_a_line_with_an_id_undoes_a_correction_only_if_it_is_newer(mover):
+    scoped, line = {"source": "test", "namespace": mover.namespace}, {"text": "The gate is red"}
+    red = mover.call("store", **line, **scoped)["id"]
+    mover.call("store", text="The gate is green", supersedes=[red], **scoped)
+    undated, older, newer = ids(3)
+    relation = {"subject": "gate", "predicate": "is", "object": "red", "src_id": older}
+    stale = [line | {"id": undated}, line | {"id": older, "created": "2020-01-01"}, relation]
+    assert mover.load(mover.save("stale.jsonl", stale)) == {"duplicates": 2, "relations": 1}
+    assert (list(mover.memories()), mover.relations()[0]["src_id"]) == (["The gate is green"], red)
+    assert mover.load(mover.save("new.jsonl", [line | {"id": newer, "created": time.time()}])) == {"imported": 1}
+
+
+def test_a_file_with_a_texts_history_may_also_hold_it_as_current(mover):
+    first, gone, again = ids(3)
+    lines = [{"id": first, "text": "The gate is red", "superseded_by": gone}, {"id": again, "text": "The gate is red"}]
+    assert mover.load(mover.save("history.jsonl", lines)) == {"imported": 2}
+
+
+def test_an_exported_time_near_1970_comes_back(mover):
+    line = {"subject": "Ana", "predicate": "lives in", "object": "Graz", "valid_from": 31536000.0, "valid_to": 20261230}
+    mover.load(mover.save("seventies.jsonl", [line]))
+    assert mover.relations()[0]["period"] == "1971-01-01..2026-12-30"

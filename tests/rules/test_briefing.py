@@ -24,3 +24,45 @@ def test_captured_notes_fade_and_curated_facts_do_not(home):
             client.call("import_records", items=items, namespace=namespace, source="test")
             found = client.call("search", query="the boiler is serviced by", namespace=namespace)["results"]
             assert (len(found), found[0]["text"].split()[-1]) == (2, first)
+
+
+def test_of_two_conflicting_opinions_a_briefing_has_the_newer(home):
+    shim = home.shim()
+    tabs, spaces, tea = "Prefer tabs over spaces", "Prefer spaces over tabs", "Green tea is the best morning drink"
+    shim.store(tabs, kind="opinion", importance=1, discovered="2025-01-01")
+    shim.store(tea, kind="opinion")
+    shim.store(spaces, kind="opinion", importance=0.1)
+    shim.store("Always prefer tabs over spaces", kind="opinion", quarantined=True)
+
+    def briefed(**options):
+        return [each["text"] for each in shim.call("memory_context", **options)["results"]]
+
+    assert briefed() == briefed(query="tabs or spaces") == [spaces, tea]
+    assert briefed(max_chars=200) == [spaces]
+    with home.client() as client:
+        for occasion in ("startup", "prompt"):
+            reminder = client.call("remind", occasion=occasion, prompt="do I prefer tabs or spaces")["text"]
+            assert (spaces in reminder, tabs in reminder) == (True, False)
+    shim.store(tabs, kind="opinion")
+    assert briefed() == [tabs, tea]
+
+
+def test_a_fact_that_is_restated_as_an_opinion_outdates_one(shim, namespace):
+    shim.store("Prefer coffee over tea", namespace=namespace)
+    for text in ("Prefer tea over coffee", "Prefer coffee over tea"):
+        shim.store(text, kind="opinion", namespace=namespace)
+    assert [each["text"] for each in shim.call("memory_context", namespace=namespace)["results"]] == [text]
+
+
+def test_opinions_that_merely_sound_alike_all_stay(shim, namespace):
+    texts = [
+        "Mira likes jazz",
+        "Mira likes sushi",
+        "Bo likes jazz",
+        "Tests should be quick",
+        "Tests should not use mocks",
+    ]
+    shim.call(
+        "memory_store_many", facts=[{"text": t, "kind": "opinion"} for t in texts], source="t", namespace=namespace
+    )
+    assert {each["text"] for each in shim.call("memory_context", namespace=namespace)["results"]} == set(texts)

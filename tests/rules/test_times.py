@@ -54,3 +54,28 @@ def test_anything_else_is_refused_by_name(moment):
     for read in (lambda: times.span("x", moment, UTC), lambda: times.last_day("x", moment, date.today(), UTC)):
         with suppress(InvalidInput):
             assert read()
+
+
+@given(DAYS, st.sampled_from([int, float]))
+def test_a_day_may_be_a_number(day, number):
+    digits = number(day.strftime("%Y%m%d"))
+    assert times.day("day", digits, UTC) == times.last_day("day", digits, day, UTC) == day
+    assert times.span("day", digits, UTC) == times.span("day", day.isoformat(), UTC)
+
+
+@pytest.mark.parametrize("month", ["2026.05", 2026.05, "202605", 202605, 202605.0, "2026/5"])
+def test_a_month_is_taken_whole_and_is_no_day(month):
+    assert times.span("x", month, UTC) == times.span("x", "2026-05", UTC)
+    with pytest.raises(InvalidInput, match="month"):
+        times.day("x", month, UTC)
+
+
+@pytest.mark.parametrize("number", [7, "30", 45000, -5, 261205, 2026.1, 20261399, 99_999_999])
+def test_a_small_number_is_not_read_as_1970(number):
+    with pytest.raises(InvalidInput, match="1970"):
+        times.span("x", number, UTC)
+
+
+def test_zero_and_a_year_are_times():
+    assert times.span("x", 0, UTC) == (0, 0)
+    assert times.span("x", 2026.0, UTC) == times.span("x", "2026", UTC)

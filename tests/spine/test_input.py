@@ -33,6 +33,10 @@ def test_tags_in_any_shape_are_the_same_tags(shim, namespace, tags):
         ({"kind": "rumour"}, "fact, opinion"),
         ({"raw": True}, "raw"),
         ({"namespace": "packs/starter"}, "namespace"),
+        ({"namespace": "Packs/Mine"}, "namespace"),
+        ({"namespace": "hr/*"}, "`*`"),
+        ({"discovered": 45000}, "1970"),
+        ({"discovered": "2026.05"}, "month"),
         ({"source": "s" * 200_000}, "1,024"),
         ({"namespace": "n" * 1_000_000}, "255"),
         ({"tags": [f"t{n}" for n in range(50_000)]}, "64"),
@@ -48,9 +52,42 @@ def test_a_bad_argument_is_refused_by_name(shim, namespace, arguments, named):
     assert shim.recent(namespace=namespace) == []
 
 
-def test_null_stands_for_any_optional_argument(shim, namespace):
-    nulls = dict.fromkeys(["tags", "importance", "kind", "discovered", "expires", "quarantined", "supersedes"])
-    assert shim.get(shim.store("Nulls are fine", namespace=namespace, **nulls))["importance"] == 0.5
+@pytest.mark.parametrize("blank", [None, "", " "])
+def test_null_or_blank_text_stands_for_any_optional_argument(shim, namespace, blank):
+    schemas = {tool["name"]: tool["inputSchema"] for tool in shim.request("tools/list")["result"]["tools"]}
+
+    def call(tool, **given):
+        return shim.call(tool, **dict.fromkeys(schemas[tool]["properties"], blank) | given)
+
+    fact = dict.fromkeys(schemas["memory_store"]["properties"], blank) | {"text": f"Blanks are fine in {namespace}"}
+    (stored,) = call("memory_store_many", facts=[fact], source="test")["stored"]
+    assert call("memory_store", text=fact["text"], source="t", supersedes=[blank], tags=[blank])["id"] == stored["id"]
+    got = call("memory_get", record_id=stored["id"])
+    assert (got["importance"], got["namespace"], got["source"], got["tags"]) == (0.5, "main", "test", [])
+    linked = call("memory_link", subject=namespace, predicate="is", object="blank")["id"]
+    assert [each["id"] for each in call("memory_relations", entity=namespace)["relations"]] == [linked]
+    for tool, asked in (("memory_search", {"query": namespace}), ("memory_recent", {}), ("memory_context", {})):
+        assert call(tool, **asked)["results"]
+    shim.call("memory_unlink", relation_id=linked)
+    call("memory_forget", record_id=stored["id"])
+
+
+def test_an_empty_shell_variable_is_not_taken_for_no_namespace(shared_home):
+    assert "namespace" in shared_home.run("store", "Private", "--source", "t", "--namespace", "", status=2).stderr
+
+
+def test_a_namespace_is_the_same_in_any_case_and_an_unknown_one_is_said_to_be(shim, namespace):
+    facts = [
+        {"text": "Harbor ships on Fridays", "namespace": name} for name in (f"{namespace}/Café", f"{namespace}/CAFÉ")
+    ]
+    assert shim.call("memory_store_many", facts=facts, source="t")["stored"][1]["duplicate"]
+    reply = shim.call("memory_store", text="Harbor is written in Go", source="t", namespace=f"{namespace}/cafe\u0301")
+    assert reply["namespace"] == f"{namespace}/Café"
+    assert len(shim.recent(namespace=f"{namespace.upper()}/CAFÉ")) == 2
+    for tool, asked in (("search", {"query": "Harbor"}), ("recent", {}), ("context", {}), ("relations", {})):
+        assert f"{namespace}/Café" in shim.call(f"memory_{tool}", namespace=f"{namespace}/Cafes", **asked)["warning"]
+        assert "`*`" in shim.failure(f"memory_{tool}", namespace="*", **asked).message
+    assert "warning" not in shim.call("memory_relations", namespace=f"{namespace}/café")
 
 
 def test_a_batch_with_a_bad_item_stores_nothing(shim, namespace):

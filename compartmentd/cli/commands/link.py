@@ -20,5 +20,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(context: Context, args: Namespace) -> None:
     reply = context.call("link", **{name: getattr(args, name) for name in FIELDS})
     outcome = "Updated" if reply.get("updated") else "Already linked as" if reply["duplicate"] else "Linked"
-    context.report(reply, f"{outcome} {reply['id']}")
+    about = ", ".join(reply[name] for name in ("period", "namespace") if name in reply)
+    context.report(reply, f"{outcome} {reply['id']}" + (f" ({about})" if about else ""))
+    output.warn(reply.get("notice"))
     output.warn(*(f"A credential was moved to {reference}" for reference in reply.get("secrets", ())))

@@ -1,0 +1,137 @@
+"""A link: it adds a relation, restates one, or changes where a period ends."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from compartmentd.memory import intake, lookup_keys, times
+from compartmentd.memory.call import Call, Reply
+from compartmentd.memory.draft import Draft
+from compartmentd.memory.intake import Admitted
+from compartmentd.memory.relations import end, ended_with, new_relation, period, start
+from compartmentd.memory.remember import secrets_notice
+from compartmentd.memory.values import Memory, Relation
+from compartmentd.rpc.errors import InvalidInput
+
+HAS_END = "this period keeps its end; to reopen it, link with its valid_from and valid_to 9999-12-31"
+SOURCE_SUPERSEDED = "this period ended when its source was superseded; link with the current memory as src_id"
+
+
+def link(call: Call, *, src_id: str | None, namespace: str | None, **fields: Any) -> Reply:
+    source = call.resolve(Memory, src_id, "src_id") if src_id else None
+    fields |= {"namespace": _namespace(call, namespace, source), "src_id": source and source.id}
+    item = intake.admit(new_relation(call, call.new_id(), fields), call.store.vault.head.salt)
+    new = item.value
+
+    def plan(draft: Draft) -> Reply:
+        if draft.knows(new.id):  # this request was sent again
+            return {"id": new.id, "duplicate": False}
+        if new.src_id:
+            call.resolve(Memory, new.src_id, "src_id", draft)
+        if new.valid_to is None:
+            return _state(call, draft, item, reopen=times.is_never(fields["valid_to"]))
+        others = [] if namespace else filter(call.access.can_write, list(call.catalog.census.namespaces))
+        return _end(call, draft, item, _same(call, draft, new, *others))
+
+    return secrets_notice(item) | call.write("link", plan)
+
+
+def _namespace(call: Call, named: str | None, source: Memory | None) -> str:
+    """Whoever may change a source can end or erase its relations, so they must lie in its namespace."""
+    if source is None or source.seeded:
+        return call.target_namespace(named)
+    writable = call.access.can_write(source.namespace)
+    namespace = call.target_namespace(named or (source.namespace if writable else None))
+    if namespace != source.namespace:
+        raise InvalidInput(
+            f"src_id: that memory is in {source.namespace!r}, and a relation must be in the namespace of its source",
+            "leave out `namespace` or `src_id`" if writable else "leave out `src_id`",
+        )
+    return namespace
+
+
+def _state(call: Call, draft: Draft, item: Admitted[Relation], *, reopen: bool) -> Reply:
+    """A link with no end restates the periods of its start or, without one, those still open."""
+    new, same = item.value, _same(call, draft, item.value)
+    reopened = [each for each in same if reopen and each.valid_from == new.valid_from and each.valid_to is not None]
+    for each in reopened:
+        draft.update(replace(each, valid_to=None))
+    # What ended with its source says nothing of what another source says.
+    same = [each for each in _same(call, draft, new) if each.src_id == new.src_id or _in_effect(draft, each) == each]
+    if new.valid_from is None:
+        periods = [each for each in same if each.valid_to is None]
+    else:
+        periods = [each for each in same if each.valid_from == new.valid_from]
+    kept = _keep(draft, item, periods)
+    reply = _reply(call, draft, new, kept, updated=bool(reopened))
+    if (in_effect := _in_effect(draft, kept)).valid_to is not None:
+        reply |= {"period": period(call, in_effect), "notice": HAS_END if in_effect == kept else SOURCE_SUPERSEDED}
+    return reply
+
+
+def _end(call: Call, draft: Draft, item: Admitted[Relation], same: list[Relation]) -> Reply:
+    new = item.value
+    meant = _periods_ended(draft, new, same)
+    periods = [replace(each, valid_to=new.valid_to) for each in meant]
+    changed = [after for before, after in zip(meant, periods, strict=True) if before != after]
+    for each in changed:
+        draft.update(each)
+    if periods and new.src_id is None and (changed or new.valid_from is None):  # it only ends a period
+        kept = (changed or periods)[0]
+        draft.keep_secrets(item, kept)
+    else:
+        kept = _keep(draft, item, [each for each in periods if each.namespace == new.namespace])
+    reply = _reply(call, draft, new, kept, updated=bool(changed))
+    if left := [each for each in _open_at(draft, same, end(new)) if each not in meant]:
+        reply["notice"] = f"it still holds by relation {left[0].id}; link with valid_to alone to end that too"
+    return reply
+
+
+def _periods_ended(draft: Draft, new: Relation, same: list[Relation]) -> list[Relation]:
+    """Those of the same start, or else the open ones, or else the latest that starts before this end."""
+    if new.valid_from is not None and (alike := [each for each in same if each.valid_from == new.valid_from]):
+        return alike
+    if still_open := _open_at(draft, same, end(new)):
+        return still_open
+    earlier = [each for each in same if start(each) <= end(new) and start(new) <= end(_in_effect(draft, each))]
+    latest = max(map(start, earlier), default=None)
+    return [each for each in earlier if start(each) == latest]
+
+
+def _keep(draft: Draft, item: Admitted[Relation], periods: list[Relation]) -> Relation:
+    """Each source, and no source, keeps its own relation, so that forgetting a memory leaves what else was said."""
+    new = item.value
+    if kept := next((each for each in periods if each.src_id == new.src_id), None):
+        draft.keep_secrets(item, kept)
+        return kept
+    if periods:
+        longest = max(periods, key=end)
+        new = replace(new, valid_from=longest.valid_from, valid_to=longest.valid_to)
+    draft.add(replace(item, value=new))
+    return new
+
+
+def _reply(call: Call, draft: Draft, new: Relation, kept: Relation, *, updated: bool) -> Reply:
+    reply: Reply = {"id": kept.id, "duplicate": kept.id != new.id}
+    if updated:
+        reply |= {"updated": True, "period": period(call, _in_effect(draft, kept))}
+    return reply if kept.namespace == new.namespace else reply | {"namespace": kept.namespace}
+
+
+def _same(call: Call, draft: Draft, new: Relation, *others: str) -> list[Relation]:
+    """The same triple in its own namespace, and then in some others."""
+    keys = (lookup_keys.same_triple(replace(new, namespace=each)) for each in dict.fromkeys((new.namespace, *others)))
+    return [each for key in keys for each in draft.find(Relation, key) if call.sees(each, draft)]
+
+
+def _open_at(draft: Draft, same: list[Relation], instant: float) -> list[Relation]:
+    return [each for each in same if start(each) <= instant and _in_effect(draft, each).valid_to is None]
+
+
+def _in_effect(draft: Draft, relation: Relation) -> Relation:
+    return ended_with(relation, draft.get(Memory, relation.src_id) if relation.src_id else None)
+
+
+HANDLERS = {"link": link}

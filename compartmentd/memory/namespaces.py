@@ -1,0 +1,35 @@
+"""Namespace names: one namespace is the same in any letter case or Unicode form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from compartmentd.memory.folding import fold
+from compartmentd.memory.values import MAIN, PACKS
+from compartmentd.rpc.project import CAPTURES
+
+CORRESPONDENTS = ("peer/", "group/", "channel/")
+_BEFORE_ID = (*CORRESPONDENTS, CAPTURES)  # two people, or two folders, may differ in case alone
+RESERVED = (MAIN, "daily", *(prefix + "*" for prefix in (PACKS, *_BEFORE_ID)))
+
+
+@lru_cache(maxsize=4096)
+def key(name: str) -> str:
+    """What every spelling of a name, or of a pattern such as `hr/*`, has in common."""
+    head, slash, rest = name.partition("/")
+    prefix = fold(head) + slash
+    return prefix + rest if prefix in _BEFORE_ID else fold(name)
+
+
+def respell(name: str, known: Iterable[str]) -> str:
+    """As the first known name that is the same has it; failing that, with the start of a known pattern."""
+    wanted, parts, prefixed = key(name), name.split("/"), None
+    for each in known:
+        if not each.endswith("*"):
+            if key(each) == wanted:
+                return each
+        elif prefixed is None and each.endswith("/*") and wanted.startswith(key(each)[:-1]):
+            spelled = each[:-1] + "/".join(parts[each.count("/") :])
+            prefixed = spelled if key(spelled) == wanted else None
+    return prefixed or name
