@@ -105,6 +105,12 @@ def write_document(path: Path, document: dict[str, Any]) -> None:
 
 def parse(document: dict[str, Any], path: Path) -> Config:
     settings = {name: value for name, value in document.get("settings", {}).items() if name not in IGNORED}
+    try:
+        json.dumps(document, ensure_ascii=False).encode()  # the settings must cross a lock as UTF-8
+    except UnicodeError:
+        raise BadSettings(f"{path}: it holds a lone surrogate, which is not text") from None
+    except RecursionError:
+        raise BadSettings(f"{path}: it is nested too deeply") from None
     for name in settings:
         require_known(name, f"{path}: ")
     if isinstance(settings.get("passphrase"), str):
@@ -114,7 +120,7 @@ def parse(document: dict[str, Any], path: Path) -> Config:
         )
     try:
         return msgspec.convert(document | {"settings": settings}, Config)
-    except (msgspec.ValidationError, UnicodeError) as error:
+    except msgspec.ValidationError as error:
         raise BadSettings(f"{path}: {str(error).replace('$.', '')}") from None
 
 

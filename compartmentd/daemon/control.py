@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from compartmentd import __version__
+from compartmentd.memory.access import Access
 from compartmentd.rpc import frames
 from compartmentd.rpc.errors import AlreadyExists, Denied, NoVault, VaultLocked
 from compartmentd.unlocking.startup import lock_marker, stay_locked
@@ -26,12 +27,16 @@ def status(session: Session) -> Reply:
     if daemon.store:
         from compartmentd.memory.finding import summary
 
-        reply |= summary(session.call())
+        call = session.call()
+        reply |= summary(call)
+        if denial := call.access.unregistered:
+            reply |= {"denied": denial.message, "hint": denial.hint}
     else:
         reply |= {"exists": exists, "hint": (VaultLocked if exists else NoVault).hint}
         reply |= {"reason": daemon.why_locked} if daemon.why_locked else {}
     if not session.outsider and daemon.config.problem:
-        reply["settings_error"] = f"{daemon.config.problem.message} (the last good settings are in force)"
+        message = session.failure(daemon.config.problem)["message"]
+        reply["settings_error"] = f"{message} (the last good settings are in force)"
     if session.is_owner:
         process = {"pid": os.getpid(), "version": __version__, "network_guard": daemon.handover.guard}
         reply |= {"exists": exists, "running": True, "vault": os.fsencode(daemon.vault_path).decode(errors="replace")}
@@ -70,6 +75,8 @@ def unlock(session: Session, *, passphrase: str, keyfile: bytes | None, once: bo
 
 def lock(session: Session) -> Reply:
     _require_insider(session, "lock")
+    store = session.daemon.store
+    Access(session.who, store.catalog.grants if store else {}, session.config).require_registered()
     caveats = stay_locked(str(session.daemon.vault_path))
     session.daemon.lock(session.who.caller, None, session.descriptor, {"locked": True} | caveats)
 

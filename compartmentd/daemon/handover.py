@@ -7,6 +7,7 @@ import sys
 from typing import Literal, NoReturn
 
 import msgspec
+from msgspec.structs import replace
 
 from compartmentd.rpc import locate
 from compartmentd.settings import Config
@@ -53,6 +54,8 @@ def become_daemon(vault: str, handover: Handover) -> NoReturn:
         os.set_inheritable(descriptor, True)
     environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
     environment |= FIXED | {"COMPARTMENT_SESSION_DIR": locate.session_dir()}
+    if handover.why_locked:  # it may quote a path that is not valid Unicode
+        handover = replace(handover, why_locked=handover.why_locked.encode(errors="replace").decode())
     # Not the argument list, which other users can read; and no file, which a full disk would refuse.
     environment[VARIABLE] = msgspec.json.encode(handover).decode()
     try:

@@ -129,6 +129,9 @@ def test_each_correspondents_memories_are_kept_apart(home):
     assert home.shim("--peer", "alice", "--chat-type", "group").recent() == []
     owner = home.shim()
     assert (len(owner.recent()), owner.call("memory_context")["results"]) == (2, [])
+    namesake = home.shim("--peer", "Alice")
+    namesake.store("An id has one spelling")
+    assert (namesake.recent(), len(alice.recent())) == (["An id has one spelling"], 1)
 
 
 def test_an_agents_connection_is_never_the_owners(shared_home):
@@ -136,3 +139,40 @@ def test_an_agents_connection_is_never_the_owners(shared_home):
         for operation in (each for each in OPERATIONS.values() if not each.agent):
             with pytest.raises(Denied):
                 client.call(operation.name)
+
+
+def test_a_grant_holds_in_any_spelling_and_a_warning_names_no_hidden_namespace(home):
+    owner, cursor = home.shim(), home.shim("--caller", "cursor")
+    owner.store(PRIVATE, namespace="Hr/Pay")
+    home.confirmed("grant", "*", "*", "rw")
+    home.confirmed("grant", "cursor", "*", "rw")
+    home.confirmed("grant", "cursor", "hr/*", "none")
+    for spelling in ("HR/pay", "Hr/Pay", "ｈｒ/new"):
+        assert cursor.failure("memory_store", text="Planted", source="t", namespace=spelling).code == "denied"
+        assert repr(spelling) in cursor.failure("memory_recent", namespace=spelling).message
+    assert cursor.recent() == []
+    assert "Hr/Pay" in owner.call("memory_recent", namespace="hr-pay")["warning"]
+    assert "Pay" not in cursor.call("memory_recent", namespace="hr-pay")["warning"]
+    assert owner.get(owner.store("Leave is 30 days", namespace="HR/leave"))["namespace"] == "hr/leave"
+    home.confirmed("grant", "cursor", "HR/*", "ro")
+    assert PRIVATE in cursor.recent()
+    home.confirmed("grant", "cursor", "Hr/*", "--remove")
+    assert home.json("grant")["callers"]["cursor"]["grants"] == {"*": "rw"}
+
+
+def test_a_caller_that_is_held_back_changes_no_setting_and_an_unregistered_one_is_told(home):
+    home.confirmed("grant", "cursor", "main", "ro")
+    home.confirmed("grant", "zed", "*", "rw")
+    stranger = home.shim("--caller", "cursr")
+    status = stranger.call("memory_status")
+    assert ("not a registered" in status["denied"], "grant" in status["hint"]) == (True, True)
+    assert "not a registered" in home.run("--caller", "cursr", "status").stdout
+    assert stranger.failure("memory_lock").code == "denied"
+    for caller in ("cursor", "cursr"):
+        home.run("--caller", caller, "config", "unlock_tool_enabled", "true", status=7)
+        home.run("--caller", caller, "config", "unset", "scope", status=7)
+    home.run("--caller", "zed", "config", "max_memory_chars", "300")
+    home.shim("--caller", "cursor").call("memory_lock")
+    assert home.run("--caller", "cursor", "config", "unlock_tool_enabled", "true", status=None).returncode
+    settings = home.json("--caller", "cursor", "config")["settings"]
+    assert (settings["unlock_tool_enabled"], settings["max_memory_chars"]) == (False, 300)

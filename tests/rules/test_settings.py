@@ -25,3 +25,15 @@ def test_a_change_applies_at_once_and_a_bad_one_keeps_the_last_good(home):
     shim.store("- with the rule off\n- a list is stored")
     assert "settings_error" not in home.json("status")
     assert home.json("config", "max_memory_chars") == {"settings": {"max_memory_chars": 0}}
+
+
+def test_a_lone_surrogate_in_the_file_is_refused_and_a_lock_still_answers(home):
+    shim = home.shim()
+    for settings in ({"keyfile": "\ud800"}, {"half_life_days": {"\udc80": 1}}, {"\ud800": 1}):
+        home.configure(**settings)
+        assert "surrogate" in shim.call("memory_status")["settings_error"]
+    home.configure(keyfile="\ud800")
+    assert shim.call("memory_lock") == {"locked": True}
+    assert "surrogate" in shim.call("memory_status")["settings_error"]
+    home.run("config", "unset", "keyfile")
+    assert "settings_error" not in shim.call("memory_status")

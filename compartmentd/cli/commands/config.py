@@ -10,7 +10,7 @@ from compartmentd import settings
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
 from compartmentd.rpc import locate
-from compartmentd.rpc.client import resolve_chat_type
+from compartmentd.rpc.client import OWNER, resolve_chat_type
 from compartmentd.rpc.errors import Denied, InvalidInput
 
 _WORDS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
@@ -38,6 +38,8 @@ def run(context: Context, args: Namespace) -> None:
         held[words[0]] = _value(words[1])
     shown = msgspec.to_builtins(settings.parse(document, path).settings)
     if verb == "unset" or len(words) == 2:
+        if context.caller != OWNER:
+            context.call("grants")  # refused to a restricted caller, and while the grants are locked away
         settings.write_document(path, document)
     shown = {name: value for name, value in shown.items() if not words or name == words[0]}
     context.report({"settings": shown}, lambda _: output.fields({k: json.dumps(v) for k, v in shown.items()}))

@@ -32,6 +32,7 @@ def show(status: dict[str, Any]) -> None:
             "Vault": status.get("vault"),
             "State": state + (", read-only" if status.get("read_only") else ""),
             "Because": status.get("reason") or status.get("warning"),
+            "Denied": status.get("denied"),
             "Daemon": f"pid {status['pid']}, version {status['version']}" if "pid" in status else stopped,
             "Memories": status.get("organic_records"),
             "Pack facts": status.get("seeded_records"),
