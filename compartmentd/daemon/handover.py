@@ -24,6 +24,7 @@ FIXED = {
     "ORT_DISABLE_TELEMETRY": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MALLOC_ARENA_MAX": "2",  # or glibc keeps a heap for each client's thread
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # huge pages, since each run of the model reads all its weights
     "PYTHONUTF8": "1",
 }
 

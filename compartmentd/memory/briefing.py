@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import msgspec
 
-from compartmentd.memory import opinions, replies
+from compartmentd.memory import replies
 from compartmentd.memory.call import Call, Reply
 from compartmentd.memory.namespaces import CORRESPONDENTS
 from compartmentd.memory.values import MAIN, Memory
@@ -26,7 +26,7 @@ def context(call: Call, *, max_chars: int, query: str | None, namespace: str | N
     results: list[Reply] = []
     reply = replies.framed(call, {"results": results, "left_out": total} | call.unknown_namespace(namespace))
     room, said = max_chars - _size(reply), set()
-    for memory in opinions.brought_up_to_date(call, rows, conditions):
+    for memory in call.catalog.up_to_date(rows, conditions):
         item, text = _item(memory), memory.text.strip()
         if text not in said and _size(item) + 1 <= room:
             results.append(item)

@@ -17,7 +17,7 @@ from compartmentd.memory.census import Census
 from compartmentd.memory.lookup_keys import Key, KeyTable
 from compartmentd.memory.values import Grant, Memory, Value
 from compartmentd.memory.view import View
-from compartmentd.recall.entries import Entry
+from compartmentd.recall.entries import Entry, Filter
 from compartmentd.recall.features import Featurizer
 from compartmentd.recall.index import Index
 from compartmentd.vault.records import Kind, Record
@@ -36,11 +36,10 @@ _TOMBSTONE = _Held(Kind.TOMBSTONE, b"")
 class Catalog(View):
     def __init__(self, featurizer: Featurizer) -> None:
         self.featurizer = featurizer
-        self.index = Index(featurizer, self.text_at)
+        self.index = Index(featurizer, self._text_at)
         self.namespaces: frozenset[str] = frozenset()
         self.grants: dict[str, Grant] = {}
         self.expiries: dict[str, float] = {}
-        self.opinions: dict[int, bytes] = {}  # features by row; empty for one that was first stored as a fact
         self.census = Census()
         self._held: dict[str, _Held] = {}
         self._row_ids: list[str] = []
@@ -73,12 +72,16 @@ class Catalog(View):
         memory = self.get(Memory, self._row_ids[row])
         return memory if memory and memory.superseded_by is None else None
 
-    def text_at(self, row: int) -> str:
+    def _text_at(self, row: int) -> str:
         memory = self.memory_at(row)
         return memory.text if memory else ""
 
     def memories_at(self, rows: Iterable[int]) -> list[Memory]:
         return [memory for row in rows if (memory := self.memory_at(row))]
+
+    def up_to_date(self, rows: Iterable[int], conditions: Filter) -> list[Memory]:
+        """The memories at these rows, once each. An opinion gives its place to a newer one that overturns it."""
+        return self.memories_at(self.index.up_to_date(list(dict.fromkeys(rows)), conditions))
 
     def expired(self, now: float) -> list[str]:
         """The ids of memories that are hidden, but not yet removed."""
@@ -101,10 +104,7 @@ class Catalog(View):
                 self._row_ids.append(record.id)
                 namespaces.add(current.namespace)
             if current:
-                row = len(self._row_ids) - 1 if held.row is None else held.row
-                self.census.place(row, current)
-                if current.kind == "opinion":
-                    self.opinions.setdefault(row, record.derived or b"")
+                self.census.place(len(self._row_ids) - 1 if held.row is None else held.row, current)
             self._held[record.id] = held
             if value and not mounted:
                 self._register(value)
@@ -142,7 +142,6 @@ class Catalog(View):
             self.index.update(before.row, _entry(successor, b""))
             return before.row
         self.index.remove(before.row)
-        self.opinions.pop(before.row, None)
         return None
 
 

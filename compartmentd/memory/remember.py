@@ -193,7 +193,8 @@ def _place(call: Call, draft: Draft, item: Admitted[Memory]) -> Reply:
             reply = {"id": kept.id, "duplicate": True}
             united = unite(kept, memory)
             if "opinion" in (kept.kind, memory.kind):  # stating it again makes it the newest
-                united = replace(united, kind="opinion", affirmed=call.now)
+                day = max(kept.discovered, memory.discovered)
+                united = replace(united, kind="opinion", affirmed=call.now, discovered=day)
             draft.keep_secrets(item, united)
             if united != kept:
                 draft.update(united)

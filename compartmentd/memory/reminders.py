@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from compartmentd import credentials
-from compartmentd.memory import briefing, opinions
+from compartmentd.memory import briefing
 from compartmentd.memory.call import Call, Reply
 from compartmentd.memory.values import Memory
 from compartmentd.rpc.reminder_frame import ITEM, TAG
@@ -104,7 +104,7 @@ def _relevant(call: Call, prompt: str) -> list[tuple[str, str]]:
     call.store.count_search(call.who.caller)
     conditions = call.filter(namespaces, quarantined=False)
     hits = call.catalog.index.search(prompt, conditions, half_lives=call.half_lives(namespaces))
-    memories = opinions.brought_up_to_date(call, (hit.row for hit in hits), conditions)
+    memories = call.catalog.up_to_date((hit.row for hit in hits), conditions)
     return _fitted(memories, MOST_PER_PROMPT, PROMPT_BUDGET)
 
 
@@ -113,7 +113,7 @@ def _salient(call: Call) -> list[tuple[str, str]]:
     call.store.count_search(call.who.caller)
     conditions = call.filter(namespaces, quarantined=False)
     rows = call.catalog.index.salient(conditions, MOST_IN_BRIEFING, call.half_lives(namespaces))
-    return _fitted(opinions.brought_up_to_date(call, rows, conditions), MOST_IN_BRIEFING, BRIEFING_BUDGET)
+    return _fitted(call.catalog.up_to_date(rows, conditions), MOST_IN_BRIEFING, BRIEFING_BUDGET)
 
 
 def _fitted(memories: Iterable[Memory], most: int, room: int) -> list[tuple[str, str]]:

@@ -43,7 +43,7 @@ class Store:
         self._closed = False
         drafts.sweep(vault.container.path)
         self.catalog, remade = loading.load(vault.records(), featurizer)
-        if remade and not vault.read_only:
+        if remade and not vault.read_only and not vault.signed:  # writing would drop the signature
             try:
                 vault.rederive(remade)
             except StorageFailed as error:

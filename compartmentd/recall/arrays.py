@@ -39,6 +39,33 @@ class Column:
         self.values = self._room[:stop]
 
 
+class Lists:
+    """A list of uint32 for each slot."""
+
+    def __init__(self) -> None:
+        self._items = Column(np.uint32)
+        self._bounds = Column(np.uint32, 2)
+
+    def __len__(self) -> int:
+        return len(self._bounds)
+
+    def extend(self, lengths: Ints, items: Ints) -> None:
+        """Give each of the next slots its share of `items`."""
+        stops = lengths.cumsum() + len(self._items)
+        self._bounds.extend(np.array([stops - lengths, stops]).T)
+        self._items.extend(items)
+
+    def replace(self, slot: int, items: Ints) -> None:
+        self.of(slot)[:] = 0
+        self._bounds.values[slot] = len(self._items), len(self._items) + len(items)
+        self._items.extend(items)
+
+    def of(self, slot: int) -> Ints:
+        """A view, not a copy."""
+        start, stop = self._bounds.values[slot].tolist()
+        return self._items.values[start:stop]
+
+
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """The ranges `start` to `start + length`, joined."""
     ends = np.cumsum(lengths, dtype=np.int64)

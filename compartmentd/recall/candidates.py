@@ -47,7 +47,8 @@ def gather(
     own, references = (visible & ~table.reference.values).nonzero()[0], (visible & table.reference.values).nonzero()[0]
     if not len(own) + len(references):
         return None
-    keywords = Keywords(table, query, visible, len(own), len(references))
+    # The few rows with a tag lack most words, so there a word's absence is no sign of a typing slip.
+    keywords = Keywords(table, query, visible, len(own), len(references), mend=not filter.tags)
     coverage, packs = keywords.coverage(), table.namespace.values[references]
     pack_sizes = np.bincount(packs, minlength=len(table.namespaces) + 1)
     if not fill:

@@ -28,10 +28,14 @@ class Encoder:
             self._network = Network(folder)
             self._pieces = vocabulary.result()
         self._gap = self._pieces.piece_to_id(WORD_START) + 1
-        self.width = self._network.words.width
+        self.vocabulary_size, self.width = self._network.words.size, self._network.words.width
 
     def tokens(self, text: str) -> list[int]:
         return [piece + 1 if piece else UNKNOWN for piece in self._pieces.encode(text)[:MAX_TOKENS]]
+
+    def distinct(self, tokens: Sequence[int]) -> list[int]:
+        """Those that mean something, once each, and at least one."""
+        return sorted(set(tokens) - {self._gap}) or [UNKNOWN]
 
     def embed(self, tokens: Sequence[int]) -> Int8s:
         vector = self._network.run([START, *tokens, END])
@@ -46,17 +50,16 @@ class Encoder:
         """How often these tokens occur together in the text of every language that the vocabulary was made from."""
         return math.exp(sum(self._pieces.get_score(token - 1) for token in tokens if token != self._gap))
 
-    def closest(self, words: Sequence[Sequence[int]], texts: Sequence[str]) -> Floats:
-        """For each word and text, the mean cosine of the word's tokens to the nearest ones in the text."""
+    def closest(self, words: Sequence[Sequence[int]], texts: Sequence[Sequence[int]]) -> Floats:
+        """For each word and text, the mean cosine of the word's tokens to the nearest of the text's distinct ones."""
         if not words:
             return np.zeros((0, len(texts)))
-        asked, asked_starts = self._rows(words)
-        held, held_starts = self._rows([self.tokens(text) for text in texts])
+        asked, asked_starts = self._rows([self.distinct(word) for word in words])
+        held, held_starts = self._rows(texts)
         distances = np.asarray(numkong.angulars_packed(held, numkong.dots_pack(asked, dtype="int8")))
         nearest = 1 - np.minimum.reduceat(distances, held_starts[:-1]).T
         means: Floats = np.add.reduceat(nearest, asked_starts[:-1]) / np.diff(asked_starts)[:, None]
         return means
 
     def _rows(self, groups: Sequence[Sequence[int]]) -> tuple[Int8s, list[int]]:
-        distinct = [set(group) - {self._gap} or {UNKNOWN} for group in groups]
-        return self._network.words.read(list(chain.from_iterable(distinct))), [0, *accumulate(map(len, distinct))]
+        return self._network.words.read(list(chain.from_iterable(groups))), [0, *accumulate(map(len, groups))]

@@ -1,7 +1,7 @@
 """The blob that is sealed beside a record, so that unlocking neither embeds nor stems.
 
-A text is cut into passages, and most are a single one. For each, the blob holds a count of terms
-(uint16), the vector (int8) and the terms (uint32), little-endian.
+A text is cut into passages, and most are a single one. For each, the blob holds a count of terms and one of
+tokens (uint16), the vector (int8), the terms and the model's distinct tokens (uint32), little-endian.
 """
 
 import struct
@@ -17,7 +17,8 @@ from compartmentd.recall.encoder import Encoder
 from compartmentd.recall.network import BUNDLED, in_parallel, read_manifest
 from compartmentd.recall.terms import analyse, term_of
 
-ANALYSER = 3
+ANALYSER = 4
+COUNTS = struct.Struct("<HH")
 PASSAGE_CHARS, PASSAGE_STEP = 480, 400
 
 
@@ -41,6 +42,8 @@ class Passages(NamedTuple):
     vectors: Int8s
     term_counts: Ints
     terms: Ints
+    token_counts: Ints
+    tokens: Ints
 
 
 class Featurizer:
@@ -65,29 +68,42 @@ class Featurizer:
         per_text: list[int] = []
         vectors: list[bytes] = []
         terms: list[bytes] = []
+        tokens: list[bytes] = []
         for blob in blobs:
             before, end = len(vectors), 0
-            while end < len(blob):
-                start = end + 2 + width
-                vectors.append(blob[end + 2 : start])
-                end = start + 4 * int.from_bytes(blob[end : end + 2], "little")
-                terms.append(blob[start:end])
+            while end + COUNTS.size < len(blob):
+                term_count, token_count = COUNTS.unpack_from(blob, end)
+                start = end + COUNTS.size + width
+                middle = start + 4 * term_count
+                end = middle + 4 * token_count
+                vectors.append(blob[start - width : start])
+                terms.append(blob[start:middle])
+                tokens.append(blob[middle:end])
             if not blob or end != len(blob):
-                raise ValueError(f"these features were not made by {self.model_name}")
+                raise self._foreign()
             per_text.append(len(vectors) - before)
-        return Passages(
-            np.array(per_text, np.int64),
-            np.frombuffer(b"".join(vectors), np.int8).reshape(-1, width),
-            np.fromiter(map(len, terms), np.int64) // 4,
-            np.frombuffer(b"".join(terms), "<u4"),
-        )
+        matrix = np.frombuffer(b"".join(vectors), np.int8).reshape(-1, width)
+        passages = Passages(np.array(per_text, np.int64), matrix, *_joined(terms), *_joined(tokens))
+        # A pack brings its own features, and a search must be able to read each token's row.
+        if not all(tokens) or passages.tokens.max(initial=0) >= self.encoder.vocabulary_size:
+            raise self._foreign()
+        return passages
+
+    def _foreign(self) -> ValueError:
+        return ValueError(f"these features were not made by {self.model_name}")
 
     def _describe_passage(self, text: str) -> bytes:
         words, forms = analyse(text)
         terms = [*map(term_of, words), *map(term_of, dict.fromkeys(forms))]
         # A final full stop says nothing, and each token costs the same.
-        vector = self.encoder.embed(self.encoder.tokens(text.removesuffix(".")))
-        return struct.pack(f"<H{len(vector)}s{len(terms)}I", len(terms), vector.tobytes(), *terms)
+        tokens = self.encoder.tokens(text.removesuffix("."))
+        vector, distinct = self.encoder.embed(tokens), self.encoder.distinct(tokens)
+        lists = struct.pack(f"<{len(terms) + len(distinct)}I", *terms, *distinct)
+        return COUNTS.pack(len(terms), len(distinct)) + vector.tobytes() + lists
+
+
+def _joined(lists: list[bytes]) -> tuple[Ints, Ints]:
+    return np.fromiter(map(len, lists), np.int64) // 4, np.frombuffer(b"".join(lists), "<u4")
 
 
 def _passages(text: str) -> list[str]:

@@ -10,6 +10,7 @@ from compartmentd.recall.candidates import Candidates, gather
 from compartmentd.recall.entries import Entry, Filter, Hit
 from compartmentd.recall.features import Featurizer, passage, passages_of
 from compartmentd.recall.likeness import Claim, repeats
+from compartmentd.recall.opinions import brought_up_to_date
 from compartmentd.recall.query import Query
 from compartmentd.recall.search import Search
 from compartmentd.recall.table import Table
@@ -80,6 +81,16 @@ class Index:
         )
         return list(rows.row[repeated == 0][:limit].tolist())
 
+    def up_to_date(self, rows: list[int], filter: Filter) -> list[int]:
+        """These rows, with each opinion that a visible newer one overturns replaced by that one."""
+        with self._lock:
+            table = self._table
+            if not table.opinion.values[table.row.values.searchsorted(np.array(rows, np.uint32))].any():
+                return rows
+            slots = table.first_slots(filter)
+            opinions = table.snapshot(slots[table.opinion.values[slots]], {}, filter.now)
+        return brought_up_to_date(rows, opinions, self._text_of, self._featurizer.encoder.distance_scale)
+
     def rivals(self, text: str, features: bytes, filter: Filter, limit: int = 3) -> list[int]:
         """The user's rows that a new text may outdate, likeliest first."""
         new = self._featurizer.unpack([features])
@@ -120,7 +131,10 @@ class Index:
             with self._lock:
                 return gather(self._table, asked, filter, at_least, top_k is not None or bool(filter.tags), half_lives)
 
-        search = Search(
-            self._featurizer.encoder, self._text_of, candidates, top_k, bool(filter.tags), thorough, explain
-        )
-        return search.run(Query(query, self._featurizer.encoder, filter.now))
+        encoder, narrowed = self._featurizer.encoder, bool(filter.tags)
+        search = Search(encoder, self._text_of, self._tokens_of, candidates, top_k, narrowed, thorough, explain)
+        return search.run(Query(query, encoder, filter.now))
+
+    def _tokens_of(self, slots: Ints) -> list[list[int]]:
+        with self._lock:
+            return [self._table.tokens.of(slot).tolist() for slot in slots.tolist()]

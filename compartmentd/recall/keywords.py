@@ -23,11 +23,14 @@ MENDED_WEIGHT = 0.7
 class Keywords:
     """Every count comes from visible slots alone, so that no score tells of a hidden one."""
 
-    def __init__(self, table: Table, query: Query, visible: Bools, own_count: int, reference_count: int) -> None:
+    def __init__(
+        self, table: Table, query: Query, visible: Bools, own_count: int, reference_count: int, mend: bool
+    ) -> None:
         self._table, self._visible = table, visible
         self._places, self._slots = self._find(query.terms)
         self._trust = np.ones(len(query.terms))
-        self._mend(query)
+        if mend:
+            self._mend(query)
 
         sizes = np.array([own_count, reference_count]) + SMOOTHING
         kinds = 2 * self._places + table.reference.values[self._slots]

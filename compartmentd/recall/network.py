@@ -5,6 +5,7 @@ import threading
 import weakref
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,9 +20,12 @@ CACHED_WORDS = 16_384
 CORES = min(os.cpu_count() or 1, 8)
 # On a machine this busy, waiting for a second core takes longer than doing without it.
 BUSY_LOAD = 1.5 * (os.cpu_count() or 1)
+SPIN_MICROSECONDS = 200
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_in_bulk = ContextVar("in_bulk", default=False)
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -42,7 +46,7 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
     """Spread model runs over the cores: the runtime releases the interpreter's lock."""
     if len(items) < 2:
         return [work(item) for item in items]
-    with ThreadPoolExecutor(CORES) as pool:
+    with ThreadPoolExecutor(CORES, initializer=_in_bulk.set, initargs=(True,)) as pool:
         return list(pool.map(work, items))
 
 
@@ -55,7 +59,7 @@ class WordTable:
         descriptor = os.open(path, os.O_RDONLY)
         weakref.finalize(self, os.close, descriptor)
         self._row = lru_cache(CACHED_WORDS)(lambda token: os.pread(descriptor, width, start + token * width))
-        self.width: int = width
+        self.size, self.width = len(layout), int(width)
 
     def read(self, tokens: Sequence[int]) -> Int8s:
         """A row for each token, each on a scale of its own."""
@@ -82,7 +86,8 @@ class Network:
             embedded[second_segment:] += self._second_segment
         self._running.add(threading.get_ident())
         try:
-            session = self._two_cores if len(self._running) == 1 and os.getloadavg()[0] < BUSY_LOAD else self._one_core
+            alone = len(self._running) == 1 and not _in_bulk.get() and os.getloadavg()[0] < BUSY_LOAD
+            session = self._two_cores if alone else self._one_core
             pooled: Floats = session.run(["pooled"], {"embedded": embedded[None]})[0][0, 0]
         finally:
             self._running.remove(threading.get_ident())
@@ -96,8 +101,9 @@ def _session(folder: Path, threads: int) -> Any:
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
-    # A spinning thread would gain a little on an idle machine, and lose far more on a busy one.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Waking the second thread for each operator would cost what it gains, so it spins, but only during a run.
+    options.add_session_config_entry("session.intra_op.spin_duration_us", str(SPIN_MICROSECONDS))
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # it is written fused
     options.enable_cpu_mem_arena = options.enable_mem_pattern = False
     return onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from compartmentd.recall.arrays import Column, Ints, mapped, spans
+from compartmentd.recall.arrays import Ints, Lists, mapped
 
 # A key is term << 32 | slot << 1, so that a sorted run of keys lists each term's slots together.
 Keys = NDArray[np.uint64]
@@ -18,30 +18,21 @@ LARGE_RUN = 1 << 20
 class Postings:
     def __init__(self) -> None:
         self._runs: list[Keys] = []
-        self._terms = Column(np.uint32)
-        self._starts = Column(np.uint32)
-        self.lengths = Column(np.int32)
+        self.terms = Lists()
 
     def extend(self, lengths: Ints, terms: Ints) -> None:
         """Give each of the next slots its share of `terms`."""
-        slots = np.arange(len(self.lengths), len(self.lengths) + len(lengths))
-        self._starts.extend(len(self._terms) + np.cumsum(lengths) - lengths)
-        self.lengths.extend(lengths)
-        self._insert(terms, np.repeat(slots, lengths))
+        slots = np.arange(len(self.terms), len(self.terms) + len(lengths))
+        self.terms.extend(lengths, terms)
+        self._insert(terms, slots.repeat(lengths))
 
     def replace(self, slot: int, terms: Ints) -> None:
-        start = self._starts.values[slot]
-        held = self._terms.values[start : start + self.lengths.values[slot]]
+        held = self.terms.of(slot)
         if np.array_equal(held, terms):
             return
         self._erase(_keys(held, np.array(slot)))
-        held[:] = 0
-        self._starts.values[slot], self.lengths.values[slot] = len(self._terms), len(terms)
+        self.terms.replace(slot, terms)
         self._insert(terms, np.array(slot))
-
-    def terms_of(self, slots: Ints) -> Ints:
-        """The terms of these slots, joined, each slot's in the order given to it."""
-        return self._terms.values[spans(self._starts.values[slots], self.lengths.values[slots])]
 
     def find(self, terms: Sequence[int]) -> tuple[Ints, Ints]:
         """Every occurrence, as a position in `terms` and a slot."""
@@ -58,7 +49,6 @@ class Postings:
         return which[held], (keys[held] >> 1).astype(np.intp)
 
     def _insert(self, terms: Ints, slots: Ints) -> None:
-        self._terms.extend(terms)
         run = np.sort(_keys(terms, slots))
         if not len(run):
             return

@@ -9,7 +9,6 @@ import numpy as np
 
 from compartmentd.recall.arrays import Floats, Ints
 from compartmentd.recall.candidates import Candidates
-from compartmentd.recall.encoder import Encoder
 from compartmentd.recall.features import PASSAGE_CHARS
 from compartmentd.recall.keywords import SLACK
 from compartmentd.recall.query import Query
@@ -57,10 +56,9 @@ class Weighing:
         similar: Floats = self._word_weights @ np.maximum(self._words_held, TYPICAL_SIMILARITY)
         return total(self._parts) + similar + REPLY / 2 * self._found.lent_by_previous
 
-    def parts(self, chosen: Ints, texts: Sequence[str], text_of: Callable[[int], str], encoder: Encoder) -> Parts:
+    def parts(self, chosen: Ints, texts: Sequence[str], text_of: Callable[[int], str], closest: Floats) -> Parts:
+        """`closest` is how nearly each text holds each word of the query, by the model's own word vectors."""
         parts = {name: part[chosen] for name, part in self._parts.items()}
-        # How nearly each text holds each word of the query, by the model's own word vectors.
-        closest = encoder.closest([word.tokens for word in self._query.words], texts)
         parts["similar_words"] = self._word_weights @ np.maximum(closest, self._words_held[:, chosen])
         parts["answer_kind"] = ANSWER_KIND * _gives_what_is_asked(self._query, texts)
         # A reply leaves out the words of the question that it follows.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from compartmentd.recall.arrays import Ints
 from compartmentd.recall.candidates import Candidates
 from compartmentd.recall.encoder import Encoder
 from compartmentd.recall.entries import Hit
@@ -25,6 +26,7 @@ SPELLING_SAMPLE = 12
 class Search:
     encoder: Encoder
     text_of: Callable[[int], str]
+    tokens_of: Callable[[Ints], list[list[int]]]
     gather: Callable[[Query, int], Candidates | None]
     top_k: int | None
     narrowed: bool
@@ -65,7 +67,8 @@ class Search:
         contest = contest.take(read)
         rows = contest.rows
         texts = passages_of(self.text_of, rows.row, rows.passage)
-        parts = weighing.parts(read, texts, self.text_of, self.encoder)
+        closest = self.encoder.closest([word.tokens for word in query.words], self.tokens_of(rows.slot))
+        parts = weighing.parts(read, texts, self.text_of, closest)
         if rescore:
             rescored = reranker().adjustments(query.text, texts, total(parts))
             # The cross-encoder does not know whose memory it reads, so it may not lift a fact over the user's own.

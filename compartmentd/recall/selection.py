@@ -84,9 +84,7 @@ class Contest(NamedTuple):
     def _lift_newer_opinions(self, texts: Sequence[str], cosines: Floats, scores: Floats, relevant: Bools) -> Floats:
         """What puts each opinion just above the older ones that it contradicts. It becomes `relevant` if they are."""
         rows, lifted = self.rows, scores.copy()
-        opinions = sorted(
-            rows.opinion.nonzero()[0].tolist(), key=lambda at: (rows.discovered[at], rows.created[at], rows.row[at])
-        )
+        opinions = sorted(rows.opinion.nonzero()[0].tolist(), key=rows.newness)
         for count, newer in enumerate(opinions):
             rivals = [older for older in opinions[:count] if cosines[newer, older] >= CHANGED_COSINE]
             claim = Claim(texts[newer] if rivals else "")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numkong
 import numpy as np
 
-from compartmentd.recall.arrays import Bools, Column, Floats, Int8s, Ints, spans
+from compartmentd.recall.arrays import Bools, Column, Floats, Int8s, Ints, Lists, spans
 from compartmentd.recall.entries import Entry, Filter
 from compartmentd.recall.features import Passages
 from compartmentd.recall.postings import Postings
@@ -22,6 +22,7 @@ REMOVED = 0  # the namespace number of a removed row
 class Rows(NamedTuple):
     """A copy of what ranking needs to know of a few slots, for use outside the index's lock."""
 
+    slot: Ints
     row: Ints
     passage: Ints
     vectors: Int8s
@@ -42,6 +43,13 @@ class Rows(NamedTuple):
         cosines = _dots(self.vectors, self.vectors) * self.inverse_norms * self.inverse_norms[:, None]
         return 1 - (1 - cosines) * distance_scale
 
+    def cosines_to(self, vector: Int8s, distance_scale: float) -> Floats:
+        cosines = _dots(vector[None], self.vectors)[0] * self.inverse_norms * _inverse_norms(vector[None])
+        return np.asarray(1 - (1 - cosines) * distance_scale)
+
+    def newness(self, position: int) -> tuple[int, float, int]:
+        return self.discovered[position], self.created[position], self.row[position]
+
 
 class Table:
     """Not safe to share between threads."""
@@ -57,6 +65,7 @@ class Table:
         # A slot's terms are those of its text, in order, and then those of its tags.
         self.keywords = Postings()
         self._text_terms = Column(np.uint16)
+        self.tokens = Lists()
         self.namespace = Column(np.uint32)
         self.created = Column(np.float64)
         self.discovered = Column(np.int32)
@@ -85,6 +94,7 @@ class Table:
         terms[~from_tags], terms[from_tags] = passages.terms, np.fromiter(chain.from_iterable(tags), np.uint32)
         self.keywords.extend(lengths, terms)
         self._text_terms.extend(passages.term_counts)
+        self.tokens.extend(passages.token_counts, passages.tokens)
         self.vectors.extend(passages.vectors)
         self.inverse_norms.extend(_inverse_norms(passages.vectors))
         self.row.extend(owners + rows.start)
@@ -98,7 +108,7 @@ class Table:
     def update(self, row: int, entry: Entry) -> None:
         tags = np.array(_terms_of_tags(*entry.tags), np.uint32)
         for slot in self._slots_of(row):
-            of_text = self.keywords.terms_of(np.array([slot]))[: self._text_terms.values[slot]]
+            of_text = self.keywords.terms.of(slot)[: self._text_terms.values[slot]]
             self.keywords.replace(slot, np.concatenate([of_text, tags]))
             self.namespace.values[slot] = self._number(entry.namespace)
             for name, column in self._attributes.items():
@@ -107,6 +117,7 @@ class Table:
     def remove(self, row: int) -> None:
         for slot in self._slots_of(row):
             self.keywords.replace(slot, NO_TERMS)
+            self.tokens.of(slot)[:] = 0
             self.namespace.values[slot] = REMOVED
             for column in (self.vectors, self.inverse_norms, self._text_terms, *self._attributes.values()):
                 column.values[slot] = 0
@@ -152,8 +163,8 @@ class Table:
         return np.asarray(cosines)
 
     def snapshot(self, slots: Ints, half_lives: Mapping[str, float], now: float) -> Rows:
-        columns = {name: getattr(self, name).values[slots] for name in Rows._fields if name != "fading"}
-        return Rows(**columns, fading=self.fading(slots, half_lives, now))
+        columns = {name: getattr(self, name).values[slots] for name in Rows._fields[1:-1]}
+        return Rows(slot=slots, **columns, fading=self.fading(slots, half_lives, now))
 
     def fading(self, slots: Ints, half_lives: Mapping[str, float], now: float) -> Floats:
         """From 1 when new towards 0, in the namespaces that have a half-life."""

@@ -39,7 +39,7 @@ def test_features_do_not_depend_on_the_batch(featurizer):
 
 def test_a_short_memory_has_small_features(featurizer):
     text = "Caroline attended a support group recently and found the stories that she heard inspiring."
-    assert len(featurizer.describe(text)) <= 450
+    assert len(featurizer.describe(text)) <= 520
 
 
 def test_features_of_another_shape_are_refused(featurizer):

@@ -54,12 +54,12 @@ def test_a_removed_row_leaves_nothing_in_the_arrays(shelf, featurizer):
     shelf.add("Milk is delivered on Friday")
     features = featurizer.unpack([shelf.describe(secret)])
     traces = [vector.tobytes() for vector in features.vectors] + [term.tobytes() for term in features.terms]
+    traces.append(features.tokens[: features.token_counts[0]].tobytes())
     table = shelf.index._table
 
     def held():
-        columns = [
-            value for part in (table, table.keywords) for value in vars(part).values() if isinstance(value, Column)
-        ]
+        parts = (table, table.tokens, table.keywords.terms)
+        columns = [value for part in parts for value in vars(part).values() if isinstance(value, Column)]
         return b"".join(array.tobytes() for array in [column._room for column in columns] + table.keywords._runs)
 
     assert all(trace in held() for trace in traces)
