@@ -38,8 +38,13 @@ class Encoder:
         return sorted(set(tokens) - {self._gap}) or [UNKNOWN]
 
     def embed(self, tokens: Sequence[int]) -> Int8s:
-        vector = self._network.run([START, *tokens, END])
-        scaled: Int8s = np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8)
+        vector: Int8s = self.embed_many([tokens])[0]
+        return vector
+
+    def embed_many(self, texts: Sequence[Sequence[int]]) -> Int8s:
+        inputs = [self._network.look_up([START, *tokens, END]) for tokens in texts]
+        vectors = np.array([self._network.run(embedded) for embedded in inputs])
+        scaled: Int8s = np.rint(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))).astype(np.int8)
         return scaled
 
     def pieces(self, text: str) -> list[str]:

@@ -14,12 +14,13 @@ import numpy as np
 
 from compartmentd.recall.arrays import Int8s, Ints
 from compartmentd.recall.encoder import Encoder
-from compartmentd.recall.network import BUNDLED, in_parallel, read_manifest
+from compartmentd.recall.network import BUNDLED, CORES, in_parallel, read_manifest
 from compartmentd.recall.terms import analyse, term_of
 
 ANALYSER = 4
 COUNTS = struct.Struct("<HH")
 PASSAGE_CHARS, PASSAGE_STEP = 480, 400
+MOST_IN_CHUNK = 16
 
 
 def label_of(model: Path | None) -> str:
@@ -60,7 +61,10 @@ class Featurizer:
 
     def describe_many(self, texts: Sequence[str]) -> list[bytes]:
         cut = [_passages(text) for text in texts]
-        described = iter(in_parallel(self._describe_passage, list(chain.from_iterable(cut))))
+        waiting = list(chain.from_iterable(cut))
+        size = min(len(waiting) // (4 * CORES) + 1, MOST_IN_CHUNK)
+        chunks = [waiting[start : start + size] for start in range(0, len(waiting), size)]
+        described = chain.from_iterable(in_parallel(self._describe_passages, chunks))
         return [b"".join(next(described) for _ in passages) for passages in cut]
 
     def unpack(self, blobs: Iterable[bytes]) -> Passages:
@@ -92,14 +96,17 @@ class Featurizer:
     def _foreign(self) -> ValueError:
         return ValueError(f"these features were not made by {self.model_name}")
 
-    def _describe_passage(self, text: str) -> bytes:
-        words, forms = analyse(text)
-        terms = [*map(term_of, words), *map(term_of, dict.fromkeys(forms))]
+    def _describe_passages(self, texts: list[str]) -> list[bytes]:
+        """Step by step for all of them, since each run of the model empties the processor's caches."""
+        terms = [[*map(term_of, words), *map(term_of, dict.fromkeys(forms))] for words, forms in map(analyse, texts)]
         # A final full stop says nothing, and each token costs the same.
-        tokens = self.encoder.tokens(text.removesuffix("."))
-        vector, distinct = self.encoder.embed(tokens), self.encoder.distinct(tokens)
-        lists = struct.pack(f"<{len(terms) + len(distinct)}I", *terms, *distinct)
-        return COUNTS.pack(len(terms), len(distinct)) + vector.tobytes() + lists
+        tokens = [self.encoder.tokens(text.removesuffix(".")) for text in texts]
+        return list(map(_packed, self.encoder.embed_many(tokens), terms, map(self.encoder.distinct, tokens)))
+
+
+def _packed(vector: Int8s, terms: list[int], tokens: list[int]) -> bytes:
+    lists = struct.pack(f"<{len(terms) + len(tokens)}I", *terms, *tokens)
+    return COUNTS.pack(len(terms), len(tokens)) + vector.tobytes() + lists
 
 
 def _joined(lists: list[bytes]) -> tuple[Ints, Ints]:

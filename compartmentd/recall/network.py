@@ -2,10 +2,10 @@
 
 import os
 import threading
+import time
 import weakref
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,11 +21,11 @@ CORES = min(os.cpu_count() or 1, 8)
 # On a machine this busy, waiting for a second core takes longer than doing without it.
 BUSY_LOAD = 1.5 * (os.cpu_count() or 1)
 SPIN_MICROSECONDS = 200
+# Once two runs have overlapped, the other cores are taken to be in use for this long.
+CROWDED_SECONDS = 0.05
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-_in_bulk = ContextVar("in_bulk", default=False)
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -46,7 +46,7 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
     """Spread model runs over the cores: the runtime releases the interpreter's lock."""
     if len(items) < 2:
         return [work(item) for item in items]
-    with ThreadPoolExecutor(CORES, initializer=_in_bulk.set, initargs=(True,)) as pool:
+    with ThreadPoolExecutor(CORES) as pool:
         return list(pool.map(work, items))
 
 
@@ -72,21 +72,27 @@ class Network:
         self._one_core = _session(folder, 1)
         self._two_cores = _session(folder, 2) if CORES > 1 else self._one_core
         self._running: set[int] = set()
+        self._crowded_until = 0.0
         self.words = WordTable(folder / "words.npy")
         self._scales: Floats = np.load(folder / "scales.npy").astype(np.float32)
         first, *others = np.load(folder / "segments.npy")
         self._positions: Floats = np.load(folder / "positions.npy") + first
         self._second_segment: Floats = others[0] - first if others else np.zeros_like(first)
 
-    def run(self, tokens: Sequence[int], second_segment: int | None = None) -> Floats:
-        """One text a run: dynamic quantisation would make a batched result depend on its neighbours."""
-        embedded = self.words.read(tokens) * self._scales.take(tokens, axis=0)
+    def look_up(self, tokens: Sequence[int], second_segment: int | None = None) -> Floats:
+        embedded: Floats = self.words.read(tokens) * self._scales.take(tokens, axis=0)
         embedded += self._positions[: len(tokens)]
         if second_segment is not None:
             embedded[second_segment:] += self._second_segment
+        return embedded
+
+    def run(self, embedded: Floats) -> Floats:
+        """One text a run: dynamic quantisation would make a batched result depend on its neighbours."""
         self._running.add(threading.get_ident())
         try:
-            alone = len(self._running) == 1 and not _in_bulk.get() and os.getloadavg()[0] < BUSY_LOAD
+            if len(self._running) > 1:
+                self._crowded_until = time.monotonic() + CROWDED_SECONDS
+            alone = time.monotonic() > self._crowded_until and os.getloadavg()[0] < BUSY_LOAD
             session = self._two_cores if alone else self._one_core
             pooled: Floats = session.run(["pooled"], {"embedded": embedded[None]})[0][0, 0]
         finally:

@@ -56,7 +56,7 @@ class Reranker:
         return [*first, *list(self._tokenise(text))[:MAX_TEXT_TOKENS], end], len(first)
 
     def logit(self, pair: tuple[list[int], int]) -> float:
-        return float(self._network.run(*pair)[0])
+        return float(self._network.run(self._network.look_up(*pair))[0])
 
     def _tokenise(self, text: str) -> Iterator[int]:
         """WordPiece: the longest known start of a word, then of its rest, and so on."""
