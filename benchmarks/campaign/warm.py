@@ -12,7 +12,7 @@ import benchmarks.campaign.rig  # noqa: F401 (or each fork would)
 from compartmentd.daemon import daemon, handlers, handover, launcher, server
 
 os.environ.update(handover.FIXED)
-daemon._load_model(None)
+daemon._load_model(None).encoder.tokens("")  # waits for the thread that loads the tokeniser, which no fork has
 for name in handlers.MODULES:
     import_module(f"compartmentd.{name}")
 

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from itertools import accumulate, chain
 from pathlib import Path
+from typing import Any
 
 import numkong
 import numpy as np
@@ -23,12 +25,21 @@ class Encoder:
         from sentencepiece import SentencePieceProcessor
 
         self.distance_scale = read_manifest(folder).distance_scale
-        with ThreadPoolExecutor(1) as pool:
-            vocabulary = pool.submit(SentencePieceProcessor, model_file=str(folder / "sentencepiece.bpe.model"))
-            self._network = Network(folder)
-            self._pieces = vocabulary.result()
-        self._gap = self._pieces.piece_to_id(WORD_START) + 1
+        # The tokeniser is the slowest part to load, and an unlock can fill the index meanwhile.
+        pool = ThreadPoolExecutor(1)
+        vocabulary = (folder / "sentencepiece.bpe.model").read_bytes()
+        self._loading = pool.submit(SentencePieceProcessor, model_proto=vocabulary)
+        pool.shutdown(wait=False)
+        self._network = Network(folder)
         self.vocabulary_size, self.width = self._network.words.size, self._network.words.width
+
+    @cached_property
+    def _pieces(self) -> Any:
+        return self._loading.result()
+
+    @cached_property
+    def _gap(self) -> int:
+        return int(self._pieces.piece_to_id(WORD_START)) + 1
 
     def tokens(self, text: str) -> list[int]:
         return [piece + 1 if piece else UNKNOWN for piece in self._pieces.encode(text)[:MAX_TOKENS]]

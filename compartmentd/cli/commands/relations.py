@@ -30,4 +30,8 @@ def _show(reply: dict[str, Any]) -> None:
     ]
     if rows:
         output.table(("id", *COLUMNS, ""), rows)
-    output.warn(not rows and "No relations.", reply["truncated"] and f"{reply['left_out']:,} more left out.")
+    output.warn(
+        reply.get("warning"),
+        not rows and "No relations.",
+        reply["truncated"] and f"{reply['left_out']:,} more left out.",
+    )

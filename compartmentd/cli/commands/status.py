@@ -42,6 +42,6 @@ def show(status: dict[str, Any]) -> None:
                 status.get("network_guard", "")
             ),
             "Settings": status.get("settings_error"),
-            "Next": status.get("hint", "").replace("the user must run", "run"),
+            "Next": output.to_the_user(status.get("hint", "")),
         }
     )

@@ -30,7 +30,8 @@ def run(context: Context, args: Namespace) -> None:
 
 
 def _show(reply: dict[str, Any]) -> None:
-    output.say(f"{'Already stored as' if reply['duplicate'] else 'Stored'} {reply['id']}")
+    where = f" in {reply['namespace']}" if "namespace" in reply else ""
+    output.say(f"{'Already stored as' if reply['duplicate'] else 'Stored'} {reply['id']}{where}")
     output.say(*(f"A credential was moved to {reference}" for reference in reply.get("secrets", ())))
     if older := reply.get("may_outdate"):
         output.say("It may outdate these; if so, store it again with --supersedes ID:")
