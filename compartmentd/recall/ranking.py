@@ -59,7 +59,8 @@ class Weighing:
     def parts(self, chosen: Ints, texts: Sequence[str], text_of: Callable[[int], str], closest: Floats) -> Parts:
         """`closest` is how nearly each text holds each word of the query, by the model's own word vectors."""
         parts = {name: part[chosen] for name, part in self._parts.items()}
-        parts["similar_words"] = self._word_weights @ np.maximum(closest, self._words_held[:, chosen])
+        # A token whose row is all zeros has no cosine, and `fmax` passes over that.
+        parts["similar_words"] = self._word_weights @ np.fmax(closest, self._words_held[:, chosen])
         parts["answer_kind"] = ANSWER_KIND * _gives_what_is_asked(self._query, texts)
         # A reply leaves out the words of the question that it follows.
         lent, previous = self._found.lent_by_previous[chosen], self._found.previous_row[chosen]

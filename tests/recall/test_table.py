@@ -75,6 +75,16 @@ def test_a_row_removed_during_a_search_is_left_out(shelf):
     assert shelf.hits("gate code") == shelf.hits("gate code", top_k=3, thorough=True) == []
 
 
+def test_foreign_tokens_are_refused_or_score_finitely(shelf):
+    text = "The ferry leaves at nine"
+    start = shelf.describe(text)[:-4]
+    with pytest.raises(ValueError, match="not made by"):
+        shelf.add(text, features=start + (2**31).to_bytes(4, "little"))
+    shelf.add(text, features=start + (1).to_bytes(4, "little"))  # padding, whose row is all zeros
+    (hit,) = shelf.hits("ferry")
+    assert math.isfinite(hit.score)
+
+
 def test_a_briefing_puts_important_and_recent_first_and_drops_copies(shelf):
     month = 30 * 86_400
     shelf.add("The fern needs water weekly", created=shelf.now - month)
