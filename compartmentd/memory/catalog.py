@@ -7,6 +7,7 @@ that finds an id whose value has just gone passes over it.
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date
 
@@ -30,6 +31,7 @@ class _Held(msgspec.Struct, gc=False):
     mounted: bool = False  # a pack's fact, which is no record of the vault
 
 
+START_DIGITS = 3
 _TOMBSTONE = _Held(Kind.TOMBSTONE, b"")
 
 
@@ -42,6 +44,7 @@ class Catalog(View):
         self.expiries: dict[str, float] = {}
         self.census = Census()
         self._held: dict[str, _Held] = {}
+        self._by_start: defaultdict[str, list[str]] = defaultdict(list)  # every id ever held, by its first digits
         self._row_ids: list[str] = []
         self._keys = KeyTable()
 
@@ -60,7 +63,8 @@ class Catalog(View):
         return held.stored or None if held else None
 
     def ids_starting(self, prefix: str) -> list[str]:
-        return [record_id for record_id in list(self._held) if record_id.startswith(prefix)]
+        alike = self._by_start.get(prefix[:START_DIGITS], ())
+        return list({record_id for record_id in alike if record_id.startswith(prefix)})
 
     def vault_values(self) -> Iterator[Value]:
         """Every value that the vault holds, in the order first written."""
@@ -98,6 +102,8 @@ class Catalog(View):
             current = value if isinstance(value, Memory) and value.superseded_by is None else None
             if before := self._held.get(record.id):
                 held.row = self._withdraw(record.id, before, current)
+            else:
+                self._by_start[record.id[:START_DIGITS]].append(record.id)
             if current and held.row is None:
                 entries.append(_entry(current, record.derived or b""))
                 added.append(held)

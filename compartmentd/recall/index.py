@@ -9,7 +9,7 @@ from compartmentd.recall.arrays import Ints, largest
 from compartmentd.recall.candidates import Candidates, gather
 from compartmentd.recall.entries import Entry, Filter, Hit
 from compartmentd.recall.features import Featurizer, passage, passages_of
-from compartmentd.recall.likeness import Claim, repeats
+from compartmentd.recall.likeness import CHANGED_COSINE, Claim, repeats
 from compartmentd.recall.opinions import brought_up_to_date
 from compartmentd.recall.query import Query
 from compartmentd.recall.search import Search
@@ -108,7 +108,10 @@ class Index:
             slots = np.concatenate(parts)
             cosines = np.concatenate([table.cosines(new.vectors[0], part) for part in parts])
             nearest = largest(cosines, RIVALS_READ)
+            nearest = nearest[cosines[nearest] >= CHANGED_COSINE]
             rows, numbers = table.row.values[slots[nearest]], table.passage.values[slots[nearest]]
+        if not len(rows):
+            return []
         claim = Claim(passage(text, 0))
         judged = zip(rows.tolist(), passages_of(self._text_of, rows, numbers), cosines[nearest].tolist(), strict=True)
         return list(dict.fromkeys(row for row, older, cosine in judged if claim.may_outdate(older, cosine)))[:limit]

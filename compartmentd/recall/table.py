@@ -70,6 +70,7 @@ class Table:
         self.created = Column(np.float64)
         self.discovered = Column(np.int32)
         self.expires_at = Column(np.float64)
+        self._first_expiry = math.inf  # no row expires before this
         self.importance = Column(np.float32)
         self.reference = Column(np.bool_)
         self.opinion = Column(np.bool_)
@@ -99,14 +100,16 @@ class Table:
         self.inverse_norms.extend(_inverse_norms(passages.vectors))
         self.row.extend(owners + rows.start)
         self.passage.extend(np.arange(len(owners)) - np.repeat(np.cumsum(repeats) - repeats, repeats))
-        self.namespace.extend(np.repeat([self._number(entry.namespace) for entry in entries], repeats))
+        self.namespace.extend(np.array([self._number(entry.namespace) for entry in entries])[owners])
         for name, column in self._attributes.items():
-            column.extend(np.repeat([getattr(entry, name) for entry in entries], repeats))
+            column.extend(np.array([getattr(entry, name) for entry in entries])[owners])
+        self._first_expiry = min(self._first_expiry, *(entry.expires_at for entry in entries))
         self.rows = rows.stop
         return rows
 
     def update(self, row: int, entry: Entry) -> None:
         tags = np.array(_terms_of_tags(*entry.tags), np.uint32)
+        self._first_expiry = min(self._first_expiry, entry.expires_at)
         for slot in self._slots_of(row):
             of_text = self.keywords.terms.of(slot)[: self._text_terms.values[slot]]
             self.keywords.replace(slot, np.concatenate([of_text, tags]))
@@ -127,7 +130,8 @@ class Table:
         wanted = np.zeros(len(self.namespaces) + 1, np.bool_)
         wanted[[self.namespaces[name] for name in filter.namespaces if name in self.namespaces]] = True
         visible = self.namespace.values != REMOVED if wanted[1:].all() else wanted.take(self.namespace.values)
-        visible &= self.expires_at.values > filter.now
+        if self._first_expiry <= filter.now:
+            visible &= self.expires_at.values > filter.now
         for column, lowest, highest in (
             (self.created, filter.since, filter.until),
             (self.discovered, filter.discovered_since, filter.discovered_until),
