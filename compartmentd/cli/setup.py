@@ -37,6 +37,8 @@ def connect(
     """A failure is in the result's `error`, so that one broken config does not hold up the other clients."""
     change = Change(client.name, str(client.config_path), "failed")
     try:
+        if client is hermes.HERMES and not dry_run:
+            hermes.hand_back_to_server()
         change = add_server(
             client,
             context.vault,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from compartmentd.integrations import launch, scaffolding
 from compartmentd.integrations.clients import SERVER_NAME, McpClient, client_named
 from compartmentd.integrations.editors import ConfigError, ConfigFile, write_atomically
-from compartmentd.integrations.entry import read_entry
+from compartmentd.integrations.entry import is_switched_off, read_entry
 
 if TYPE_CHECKING:
     from compartmentd.cli.context import Context
@@ -64,6 +64,14 @@ def uninstall(*, dry_run: bool = False) -> bool:
         scaffolding.save(config, [PROVIDER[:1]])
     folder.unlink() if folder.is_symlink() else shutil.rmtree(folder)
     return True
+
+
+def hand_back_to_server() -> None:
+    """`install` switched the server off. Once the user has left our provider, it is Hermes's only way to the vault."""
+    config = HERMES.open_config()
+    if _is_ours(_folder()) and config.editor.get(PROVIDER) != SERVER_NAME and is_switched_off(HERMES, config.editor):
+        config.editor.set((*HERMES.entry_path, "enabled"), True)
+        scaffolding.save(config, [])
 
 
 def installed() -> bool:

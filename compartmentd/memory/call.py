@@ -79,11 +79,13 @@ class Call:
         self.access.require_write(namespace)
         return namespace
 
-    def source_namespace(self, named: str) -> str:
-        """The one that a read names."""
+    def named_namespaces(self, named: str) -> list[str]:
+        """The one that a read names, in each spelling that it has: two merged copies may each have chosen one."""
         namespace = self._spelled(named)
         self.access.require_read(namespace)
-        return namespace
+        key = namespaces.key(namespace)
+        alike = (each for each in self._in_use() if namespaces.key(each) == key and self.access.can_read(each))
+        return list({namespace, *alike})
 
     def unknown_namespace(self, named: str | None) -> Reply:
         """A misspelt name is told so: an empty answer would pass for an empty memory."""
@@ -102,7 +104,7 @@ class Call:
     def spanned(self, named: str | None, *, seeded: bool) -> list[str]:
         """The namespaces that a search covers: the one named, or all that the caller may read and has a use for."""
         if named:
-            return [self.source_namespace(named)]
+            return self.named_namespaces(named)
         return [namespace for namespace in self.readable() if self.spans(namespace, seeded=seeded)]
 
     def filter(self, spanned: list[str], **conditions: Any) -> Filter:
@@ -149,7 +151,7 @@ class Call:
         if named in self.catalog.census.namespaces:
             return named
         key = namespaces.key(named)
-        if "*" in key and named != self.access.default_namespace:  # which holds a correspondent's id as it is
+        if namespaces.is_pattern(named) and named != self.access.default_namespace:
             raise InvalidInput("namespace: a name cannot hold `*`", "leave it out to span every namespace")
         if key not in self._new_namespaces:
             grants: list[Grant | FileGrant] = [*self.catalog.grants.values(), *self.config.callers.values()]

@@ -91,8 +91,8 @@ def _read(call: Call, new_id: str, item: object, namespace: str | None, source: 
     # Other programs' files have more keys than ours, and empty text where they have no value.
     known = {p.name: item[p.name] for p in params if p.name in item and (p.required or item[p.name] != "")}
     fields = arguments.check(params, known)
-    # An export writes Unix seconds with a fraction, and those of the early 1970s look like dates.
-    fields |= {name: times.Seconds(fields[name]) for name in _INSTANTS if isinstance(fields.get(name), float)}
+    if fields["id"] and fields["author"]:  # an export: its floats are Unix seconds, though early ones look like dates
+        fields |= {name: times.Seconds(fields[name]) for name in _INSTANTS if isinstance(fields.get(name), float)}
     is_pack_history = fields.get("superseded_by") and (fields["namespace"] or "").startswith(PACKS)
     if not is_pack_history:
         fields["namespace"] = call.target_namespace(namespace or fields["namespace"])

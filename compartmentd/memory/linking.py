@@ -10,6 +10,7 @@ from compartmentd.memory import intake, lookup_keys, times
 from compartmentd.memory.call import Call, Reply
 from compartmentd.memory.draft import Draft
 from compartmentd.memory.intake import Admitted
+from compartmentd.memory.namespaces import CORRESPONDENTS
 from compartmentd.memory.relations import end, ended_with, new_relation, period, start
 from compartmentd.memory.remember import secrets_notice
 from compartmentd.memory.values import Memory, Relation
@@ -32,7 +33,7 @@ def link(call: Call, *, src_id: str | None, namespace: str | None, **fields: Any
             call.resolve(Memory, new.src_id, "src_id", draft)
         if new.valid_to is None:
             return _state(call, draft, item, reopen=times.is_never(fields["valid_to"]))
-        others = [] if namespace else filter(call.access.can_write, list(call.catalog.census.namespaces))
+        others = [] if namespace or source else _shared_namespaces(call)
         return _end(call, draft, item, _same(call, draft, new, *others))
 
     return secrets_notice(item) | call.write("link", plan)
@@ -50,6 +51,12 @@ def _namespace(call: Call, named: str | None, source: Memory | None) -> str:
             "leave out `namespace` or `src_id`" if writable else "leave out `src_id`",
         )
     return namespace
+
+
+def _shared_namespaces(call: Call) -> list[str]:
+    """Where a link that names no place may end a period. A correspondent would read the change."""
+    writable = filter(call.access.can_write, list(call.catalog.census.namespaces))
+    return [each for each in writable if not each.startswith(CORRESPONDENTS)]
 
 
 def _state(call: Call, draft: Draft, item: Admitted[Relation], *, reopen: bool) -> Reply:
@@ -84,18 +91,24 @@ def _end(call: Call, draft: Draft, item: Admitted[Relation], same: list[Relation
     else:
         kept = _keep(draft, item, [each for each in periods if each.namespace == new.namespace])
     reply = _reply(call, draft, new, kept, updated=bool(changed))
+    if len(places := sorted({each.namespace for each in changed})) > 1:
+        reply["namespaces"] = places
     if left := [each for each in _open_at(draft, same, end(new)) if each not in meant]:
         reply["notice"] = f"it still holds by relation {left[0].id}; link with valid_to alone to end that too"
     return reply
 
 
 def _periods_ended(draft: Draft, new: Relation, same: list[Relation]) -> list[Relation]:
-    """Those of the same start, or else the open ones, or else the latest that starts before this end."""
-    if new.valid_from is not None and (alike := [each for each in same if each.valid_from == new.valid_from]):
-        return alike
+    """Given a start: those of that start, or else the dated open ones that hold then. No other may lose time.
+
+    Given none: the open ones, or else the latest that starts before this end.
+    """
+    if new.valid_from is not None:
+        alike = [each for each in same if each.valid_from == new.valid_from]
+        return alike or [each for each in _open_at(draft, same, new.valid_from) if each.valid_from is not None]
     if still_open := _open_at(draft, same, end(new)):
         return still_open
-    earlier = [each for each in same if start(each) <= end(new) and start(new) <= end(_in_effect(draft, each))]
+    earlier = [each for each in same if start(each) <= end(new)]
     latest = max(map(start, earlier), default=None)
     return [each for each in earlier if start(each) == latest]
 
@@ -121,9 +134,11 @@ def _reply(call: Call, draft: Draft, new: Relation, kept: Relation, *, updated: 
 
 
 def _same(call: Call, draft: Draft, new: Relation, *others: str) -> list[Relation]:
-    """The same triple in its own namespace, and then in some others."""
+    """The same triple in its own namespace, and then in some others. An untrusted source touches only its own."""
     keys = (lookup_keys.same_triple(replace(new, namespace=each)) for each in dict.fromkeys((new.namespace, *others)))
-    return [each for key in keys for each in draft.find(Relation, key) if call.sees(each, draft)]
+    same = [each for key in keys for each in draft.find(Relation, key) if call.sees(each, draft)]
+    source = draft.get(Memory, new.src_id) if new.src_id else None
+    return [each for each in same if each.src_id == new.src_id] if source and source.quarantined else same
 
 
 def _open_at(draft: Draft, same: list[Relation], instant: float) -> list[Relation]:

@@ -22,6 +22,12 @@ def key(name: str) -> str:
     return prefix + rest if prefix in _BEFORE_ID else fold(name)
 
 
+def is_pattern(name: str) -> bool:
+    """A correspondent's id may hold a `*`, and no other name may."""
+    folded = key(name)
+    return folded in RESERVED if folded.startswith(_BEFORE_ID) else "*" in folded
+
+
 def respell(name: str, known: Iterable[str]) -> str:
     """As the first known name that is the same has it; failing that, with the start of a known pattern."""
     wanted, parts, prefixed = key(name), name.split("/"), None

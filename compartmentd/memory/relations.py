@@ -38,8 +38,7 @@ def new_relation(call: Call, record_id: str, fields: dict[str, Any]) -> Relation
 def relations(
     call: Call, *, entity: str | None, as_of: Moment | None, namespace: str | None, limit: int, **ends: str | None
 ) -> Reply:
-    if namespace:
-        namespace = call.source_namespace(namespace)
+    spellings = call.named_namespaces(namespace) if namespace else []
     wanted = {field: fold(name) for field, name in ends.items() if name}
     named = entity or ends["subject"] or ends["object"]
     catalog = call.catalog
@@ -48,7 +47,7 @@ def relations(
     found = []
     for relation in candidates:
         if (
-            (relation.namespace == namespace if namespace else call.spans(relation.namespace, seeded=False))
+            (relation.namespace in spellings if namespace else call.spans(relation.namespace, seeded=False))
             and all(fold(getattr(relation, field)) == name for field, name in wanted.items())
             and call.sees(relation)
         ):

@@ -15,6 +15,7 @@ from compartmentd.memory.call import Call, Reply, clean_tags
 from compartmentd.memory.claims import require_one_claim
 from compartmentd.memory.draft import Draft
 from compartmentd.memory.intake import Admitted
+from compartmentd.memory.namespaces import CORRESPONDENTS
 from compartmentd.memory.values import Memory
 from compartmentd.rpc.errors import CompartmentError, InvalidInput
 from compartmentd.rpc.operations.tools import MAX_TAGS
@@ -134,6 +135,11 @@ def _inherited(call: Call, record_id: str, supersedes: list[str]) -> str | None:
     if len(namespaces) > 1:
         raise InvalidInput(
             f"supersedes: these are in different namespaces, such as {namespaces[0]!r} and {namespaces[1]!r}",
+            "say with `namespace` where the new memory belongs",
+        )
+    if namespaces and namespaces[0].startswith(CORRESPONDENTS) and namespaces[0] != call.access.default_namespace:
+        raise InvalidInput(
+            f"supersedes: that memory is in {namespaces[0]!r}, which a correspondent can read",
             "say with `namespace` where the new memory belongs",
         )
     return next(iter(namespaces), None)

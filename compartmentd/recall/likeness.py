@@ -19,7 +19,6 @@ CHANGED_COSINE, SAME_FRAME_COSINE, RESTATED_COSINE = 0.71, 0.76, 0.9
 OTHER_SUBJECT_MARGIN = 0.06
 SAME_FRAME, SOME_FRAME = 0.6, 0.5
 OPINION_COSINE = 0.8
-TOLD_COSINE = 0.85  # enough to overturn an opinion, for one that says of itself that it is a change
 
 
 def repeats(texts: Sequence[str], cosines: Floats, order: Ints) -> Floats:
@@ -57,6 +56,12 @@ def is_copy(one: str, other: str) -> bool:
     return shared == other_shared[turn:] + other_shared[:turn]
 
 
+def same_matter(one: str, other: str) -> bool:
+    """Whether two texts differ only in word order, a negation or a word of change, as a stance and its reversal do."""
+    words, other_words = (set(analyse(NEGATION.sub(" ", CHANGE.sub(" ", text)))[0]) for text in (one, other))
+    return bool(words) and words == other_words
+
+
 class Claim:
     """A text that is newer than those it is compared with."""
 
@@ -80,8 +85,3 @@ class Claim:
 
     def contradicts(self, older_opinion: str, cosine: float) -> bool:
         return cosine >= OPINION_COSINE or self.may_outdate(older_opinion, cosine)
-
-    def overturns(self, older_opinion: str, cosine: float) -> bool:
-        """Stricter than `contradicts`, which only reorders: `likes jazz` must not give way to `likes sushi`."""
-        is_near = cosine >= (TOLD_COSINE if self._tells_of_change else RESTATED_COSINE)
-        return is_near and self.may_outdate(older_opinion, cosine)

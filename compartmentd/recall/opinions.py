@@ -1,10 +1,13 @@
-"""Of two conflicting opinions, only the newer is volunteered."""
+"""Of two conflicting opinions, only the newer is volunteered.
+
+This is stricter than a search, which only reorders: `dislikes onions` must not give way to `dislikes mushrooms`.
+"""
 
 from collections.abc import Callable
 
 from compartmentd.recall.arrays import largest
 from compartmentd.recall.features import passage
-from compartmentd.recall.likeness import TOLD_COSINE, Claim
+from compartmentd.recall.likeness import OPINION_COSINE, same_matter
 from compartmentd.recall.table import Rows
 
 NEAREST_READ, MOST_STEPS = 12, 8
@@ -24,9 +27,9 @@ def brought_up_to_date(
         older, newest = passage(text_of(numbers[place]), 0), place
         for other in largest(cosines, NEAREST_READ).tolist():
             if (
-                cosines[other] >= TOLD_COSINE
+                cosines[other] >= OPINION_COSINE
                 and opinions.newness(other) > opinions.newness(newest)
-                and Claim(passage(text_of(numbers[other]), 0)).overturns(older, float(cosines[other]))
+                and same_matter(passage(text_of(numbers[other]), 0), older)
             ):
                 newest = other
         return numbers[newest]

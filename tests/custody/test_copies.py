@@ -70,8 +70,8 @@ def test_two_machines_share_a_vault_by_copying_and_merging(home):
         receive()  # a machine that only searched has not forked
 
         desktop.call("memory_forget", record_id=doomed, shred=True)
-        desktop.store("The door is blue")
-        laptop.store("The roof is red")
+        desktop.store("The door is blue", namespace="House")
+        laptop.store("The roof is red", namespace="house")
         untouched = other.vault.read_bytes(), home.vault.read_bytes()
         foreseen = home.json("merge", other.vault, "--dry-run")
         assert (foreseen["added"], foreseen["erased"], home.vault.read_bytes()) == (1, 1, untouched[1])
@@ -79,6 +79,7 @@ def test_two_machines_share_a_vault_by_copying_and_merging(home):
         assert other.vault.read_bytes() == untouched[0]
         receive()
         assert desktop.recent() == laptop.recent() == ["The gate is green", "The door is blue", "The roof is red"]
+        assert laptop.recent(namespace="house") == ["The door is blue", "The roof is red"]
         assert home.json("audit", "verify")["ok"]
 
 

@@ -1,7 +1,7 @@
 import json
 import subprocess
 
-from harness import PASSPHRASE
+from harness import PASSPHRASE, eventually
 
 OVEN = "The bakery's oven is serviced by Quill Heating every March"
 
@@ -85,6 +85,4 @@ def test_what_was_written_while_locked_is_caught_up(home, session):
     session.write("oven.md", "The flour comes from Alder Mill", wait=False)
     with home.client() as panel:
         panel.call("unlock", passphrase=PASSPHRASE)
-    session.prompt("hello")
-    session.wait()
-    assert session.captured() == ["The flour comes from Alder Mill"]
+    eventually(lambda: not session.prompt("hello") and session.captured() == ["The flour comes from Alder Mill"])

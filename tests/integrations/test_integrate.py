@@ -107,6 +107,16 @@ def test_hermes_gets_its_tools_once_and_its_config_back(user):
     assert client.config_path.read_text() == "model: local\n"
 
 
+def test_hermes_gets_the_server_back_when_it_has_another_provider(user):
+    client = install("hermes", "model: local\n")
+    user.run("integrate", "hermes")
+    config = client.open_config()
+    config.editor.set(("memory", "provider"), "other")
+    config.save()
+    assert "switched off" not in user.run("integrate", "hermes").stdout
+    assert (entry_of(client)["enabled"], client.open_config().editor.get(("memory", "provider"))) == (True, "other")
+
+
 def test_claude_gets_its_hooks_and_its_memory_files_and_other_hooks_survive(user):
     client = install("claude")
     settings, notes = client.folder / "settings.json", client.folder / "projects/-bakery/memory/oven.md"

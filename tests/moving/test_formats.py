@@ -192,5 +192,6 @@ def test_a_file_with_a_texts_history_may_also_hold_it_as_current(mover):
 
 def test_an_exported_time_near_1970_comes_back(mover):
     line = {"subject": "Ana", "predicate": "lives in", "object": "Graz", "valid_from": 31536000.0, "valid_to": 20261230}
-    mover.load(mover.save("seventies.jsonl", [line]))
-    assert mover.relations()[0]["period"] == "1971-01-01..2026-12-30"
+    table_row = line | {"object": "Linz", "valid_from": 2020.0, "valid_to": 2022.0}
+    mover.load(mover.save("seventies.jsonl", [line | {"id": ids(1)[0], "author": "user"}, table_row]))
+    assert {each["period"] for each in mover.relations()} == {"1971-01-01..2026-12-30", "2020-01-01..2022-12-31"}

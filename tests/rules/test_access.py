@@ -176,3 +176,13 @@ def test_a_caller_that_is_held_back_changes_no_setting_and_an_unregistered_one_i
     assert home.run("--caller", "cursor", "config", "unlock_tool_enabled", "true", status=None).returncode
     settings = home.json("--caller", "cursor", "config")["settings"]
     assert (settings["unlock_tool_enabled"], settings["max_memory_chars"]) == (False, 300)
+
+
+def test_a_correction_does_not_land_with_a_correspondent_unasked(shared_home, shim, namespace):
+    peer = shared_home.shim("--peer", namespace + "*b")
+    said = peer.store("The owner lives in Paris")
+    said = peer.store("The owner lives in Lyon", supersedes=[said])
+    assert "namespace" in shim.failure("memory_store", text="I live in Oslo", source="me", supersedes=[said]).hint
+    shim.store("I live in Oslo", supersedes=[said], namespace=namespace)
+    assert peer.recent() == []
+    shim.store("Hello", namespace=f"peer/{namespace}*c")

@@ -54,6 +54,12 @@ def test_a_fact_that_is_restated_as_an_opinion_outdates_one(shim, namespace):
     assert [each["text"] for each in shim.call("memory_context", namespace=namespace)["results"]] == [text]
 
 
+def test_a_negated_opinion_outdates_the_first(shim, namespace):
+    for text in ("Mira likes jazz", "Mira no longer likes jazz"):
+        shim.store(text, kind="opinion", namespace=namespace)
+    assert [each["text"] for each in shim.call("memory_context", namespace=namespace)["results"]] == [text]
+
+
 def test_opinions_that_merely_sound_alike_all_stay(shim, namespace):
     texts = [
         "Mira likes jazz",
@@ -61,6 +67,12 @@ def test_opinions_that_merely_sound_alike_all_stay(shim, namespace):
         "Bo likes jazz",
         "Tests should be quick",
         "Tests should not use mocks",
+        "The user prefers npm in the web repo",
+        "The user now prefers pnpm in the api repo",
+        "The user does not like onions",
+        "The user does not like mushrooms",
+        "用户喜欢吃苹果",
+        "用户喜欢吃香蕉",
     ]
     shim.call(
         "memory_store_many", facts=[{"text": t, "kind": "opinion"} for t in texts], source="t", namespace=namespace

@@ -98,3 +98,27 @@ def test_a_group_cannot_reach_a_private_relation(home):
     owner.call("memory_link", **triple, namespace="news")
     assert "updated" not in group.call("memory_link", **triple, valid_to="2025")
     assert len(owner.call("memory_relations", as_of="2090")["relations"]) == 2
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [{"valid_from": "2010", "valid_to": "2020"}, {}, {"valid_from": "2013"}],
+    ids=["closed", "undated", "later"],
+)
+def test_a_whole_period_takes_no_time_from_another(links, stored):
+    links.link(**stored)
+    before = links.periods()
+    links.link(valid_from="2012", valid_to="2014")
+    assert sorted(links.periods()) == sorted([*before, "2012-01-01..2014-12-31"])
+
+
+def test_an_end_from_another_namespace_or_an_untrusted_source_leaves_a_relation(links):
+    links.link(valid_from="2020")
+    links.link(namespace="peer/" + links.namespace, valid_from="2020")
+    elsewhere = links.shim.store("Ana will leave Harbor", namespace=links.namespace + "-hr")
+    for source in (elsewhere, links.source(quarantined=True)):
+        links.link(src_id=source, valid_to="2025", namespace=None)
+        links.shim.call("memory_forget", record_id=source)
+    assert links.periods() == ["2020-01-01.."] * 2
+    links.link(valid_to="2025", namespace=None)
+    assert links.periods(namespace="peer/" + links.namespace) == ["2020-01-01.."]

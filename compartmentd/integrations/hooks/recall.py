@@ -39,7 +39,11 @@ def recall(event: Event) -> None:
         context = _json.encode_basestring_ascii(reply["text"])
         _print(f'{{"hookSpecificOutput":{{"hookEventName":"{name}","additionalContext":{context}}}}}')
     if reply["first"]:
-        _after_unlock(event)
+        _forget_who_was_told(event)
+    if _has_entries("missed"):  # at every prompt, since an earlier hook may have run out of time
+        from compartmentd.integrations.hooks.capture import catch_up_in_child
+
+        catch_up_in_child(event.client)
 
 
 def flush(event: Event) -> None:
@@ -80,16 +84,12 @@ def _is_news(event: Event) -> bool:
     return True
 
 
-def _after_unlock(event: Event) -> None:
+def _forget_who_was_told(event: Event) -> None:
     if _has_entries("told"):
         from compartmentd.integrations.hooks.ledger import Ledger
 
         with Ledger(event.client.vault, "told") as sessions:
             sessions.clear()  # of the next lock, every session is told afresh
-    if _has_entries("missed"):
-        from compartmentd.integrations.hooks.capture import catch_up_in_child
-
-        catch_up_in_child(event.client)
 
 
 def _has_entries(ledger: str) -> bool:
