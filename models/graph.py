@@ -75,28 +75,39 @@ class _Graph:
     def first_token(self, state: str) -> str:
         return self.node("Gather", state, self.constant(np.array([0], np.int64)), axis=1)
 
-    def linear(self, name: str, state: str) -> str:
-        exact = self.checkpoint[f"{name}.weight"]
+    def linear(self, name: str, state: str, *more: str) -> str:
+        """With `more` layers of the same input, their outputs side by side."""
+        exact, bias = (
+            np.concatenate([self.checkpoint[f"{each}.{part}"] for each in (name, *more)]) for part in ("weight", "bias")
+        )
         if state in self.loudness:
             # A few loud channels would use up the activations' 8 bits, so their gain moves into the weights.
             exact *= self.loudness[state]
             state = self.node("Mul", state, self.constant(1 / self.loudness[state]))
         weight, scales = quantise_columns(exact.T)
-        bias = self.constant(self.checkpoint[f"{name}.bias"])
-        return self.node(
-            "DynamicQuantizeMatMul", state, self.constant(weight), self.constant(scales), "", bias, domain=FUSED
-        )
+        operands = self.constant(weight), self.constant(scales), "", self.constant(bias)
+        return self.node("DynamicQuantizeMatMul", state, *operands, domain=FUSED)
+
+    def linears(self, names: list[str], state: str) -> list[str]:
+        """One product for them all quantises the input once."""
+        joined = self.linear(names[0], state, *names[1:])
+        outputs = [f"{joined}.{number}" for number in range(len(names))]
+        self.nodes.append(helper.make_node("Split", [joined], outputs, axis=2))
+        return outputs
 
     def add_and_norm(self, name: str, state: str, residual: str) -> str:
         # The runtime's fused SkipLayerNormalization is slower than these two operators.
         return self.norm(f"{name}.LayerNorm", self.node("Add", self.linear(f"{name}.dense", state), residual))
 
     def layer(self, name: str, asking: str, state: str) -> str:
+        names = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
+        if asking == state:
+            projected = self.linears(names, state)
+        else:
+            projected = [self.linear(names[0], asking), *self.linears(names[1:], state)]
         attended = self.node(
             "MultiHeadAttention",
-            self.linear(f"{name}.attention.self.query", asking),
-            self.linear(f"{name}.attention.self.key", state),
-            self.linear(f"{name}.attention.self.value", state),
+            *projected,
             num_heads=self.checkpoint.config["num_attention_heads"],
             domain=FUSED,
         )

@@ -20,7 +20,7 @@ CACHED_WORDS = 16_384
 CORES = min(os.cpu_count() or 1, 8)
 # On a machine this busy, waiting for a second core takes longer than doing without it.
 BUSY_LOAD = 1.5 * (os.cpu_count() or 1)
-SPIN_MICROSECONDS = 200
+SPIN_MICROSECONDS = 1000
 # Once two runs have overlapped, the other cores are taken to be in use for this long.
 CROWDED_SECONDS = 0.05
 
