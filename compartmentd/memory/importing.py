@@ -35,9 +35,8 @@ class _Progress:
 
     expired: set[str] = field(default_factory=set)  # skipped with no tombstone, so that a mended file can bring them
     history: set[str] = field(default_factory=set)  # what the file itself gives as superseded
-    awaited: dict[str, tuple[str, float]] = field(
-        default_factory=dict
-    )  # not yet here: by what it is superseded, and when
+    # For an id that has not yet arrived: what supersedes it, and when.
+    awaited: dict[str, tuple[str, float]] = field(default_factory=dict)
 
 
 _imports: WeakKeyDictionary[Channel, _Progress] = WeakKeyDictionary()  # an import ends with its connection

@@ -98,15 +98,15 @@ class Index:
             table = self._table
             visible = table.visible(filter) & ~table.reference.values
             slots = np.flatnonzero(visible)
-            parts = [slots]
+            recent, older = slots[-RECENT_RIVALS:], slots[:0]
             if len(slots) > RECENT_RIVALS:
                 places, holders = table.keywords.find(new.terms[: new.term_counts[0]].tolist())
                 places, holders = places[visible[holders]], holders[visible[holders]]
                 wordy = holders[largest(-np.bincount(places)[places].astype(np.float32), WORDY_RIVALS)]
-                recent = slots[-RECENT_RIVALS:]
-                parts = [np.array(sorted({*wordy[wordy < recent[0]].tolist()}), np.intp), recent]
-            slots = np.concatenate(parts)
-            cosines = np.concatenate([table.cosines(new.vectors[0], part) for part in parts])
+                older = np.array(sorted({*wordy[wordy < recent[0]].tolist()}), np.intp)
+            slots = np.concatenate([older, recent])
+            # Apart, so that the recent ones are scanned where they lie.
+            cosines = np.concatenate([table.cosines(new.vectors[0], part) for part in (older, recent)])
             nearest = largest(cosines, RIVALS_READ)
             nearest = nearest[cosines[nearest] >= CHANGED_COSINE]
             rows, numbers = table.row.values[slots[nearest]], table.passage.values[slots[nearest]]

@@ -167,7 +167,7 @@ class Table:
         return np.asarray(cosines)
 
     def snapshot(self, slots: Ints, half_lives: Mapping[str, float], now: float) -> Rows:
-        columns = {name: getattr(self, name).values[slots] for name in Rows._fields[1:-1]}
+        columns = {name: getattr(self, name).values[slots] for name in Rows._fields if name not in ("slot", "fading")}
         return Rows(slot=slots, **columns, fading=self.fading(slots, half_lives, now))
 
     def fading(self, slots: Ints, half_lives: Mapping[str, float], now: float) -> Floats:
