@@ -35,18 +35,18 @@ def bundle() -> None:
 
 
 def _build_starter_pack(target: Path) -> None:
-    from compartmentd.files import write_file
-    from compartmentd.memory import pack_format
-    from compartmentd.recall.features import Featurizer, label_of
+    from compartmentd.memory import packs
+    from compartmentd.recall.model.features import Featurizer, label_of
+    from compartmentd.system.files import write_file
     from packs.starter import facts
 
     rows = [(fact.text, fact.source, fact.tags) for fact in facts()]
     version = sha256(repr(rows).encode()).hexdigest()[:12]
     if target.exists():
-        built = pack_format.decode(target.read_bytes())
+        built = packs.decode_pack(target.read_bytes())
         if (built.version, built.label) == (version, label_of(None)):
             return
-    write_file(target, pack_format.build(pack_format.STARTER, version, rows, Featurizer()), mode=0o644)
+    write_file(target, packs.build_pack(packs.STARTER, version, rows, Featurizer()), mode=0o644)
 
 
 if __name__ == "__main__":

@@ -13,11 +13,11 @@ from typing import Any
 from unittest import mock
 
 from benchmarks.harness import PASSPHRASE, Install
-from compartmentd.memory import times, values
-from compartmentd.memory.derived import labelled
-from compartmentd.memory.draft import random_id
-from compartmentd.recall.features import Featurizer
-from compartmentd.vault.keyslots import Credential
+from compartmentd.memory import times, types
+from compartmentd.memory.indexing import labelled
+from compartmentd.memory.transaction import random_id
+from compartmentd.recall.model.features import Featurizer
+from compartmentd.vault.keyslots import Factors
 from compartmentd.vault.records import Kind, Record
 from compartmentd.vault.vault import Vault
 from compartmentd.vault.writing import Change
@@ -32,7 +32,7 @@ def fill(install: Install, items: Iterable[dict[str, Any]], path: Path | None = 
     """
     with (
         mock.patch.dict(os.environ, install.env, clear=True),
-        closing(Vault.open(path or install.vault, Credential(PASSPHRASE))) as vault,
+        closing(Vault.open(path or install.vault, Factors(PASSPHRASE))) as vault,
     ):
         for _ in vault.records():
             pass
@@ -48,10 +48,10 @@ def _records(items: Iterator[dict[str, Any]], embedded: int) -> Iterator[Record]
     for item in chain(first, items):
         fields = {"id": random_id(), "created": time.time(), "author": "user", **item}
         if "predicate" in item:
-            yield Record(fields["id"], Kind.RELATION, values.encode(values.Relation(**fields)))
+            yield Record(fields["id"], Kind.RELATION, types.encode(types.Relation(**fields)))
             continue
         day = date.fromtimestamp(fields["created"]).isoformat()
-        memory = values.Memory(**{"source": "benchmark", "discovered": day, **fields})
+        memory = types.Memory(**{"source": "benchmark", "discovered": day, **fields})
         if memory.expires:
             memory.expires_at = times.end_of(date.fromisoformat(memory.expires), UTC)
-        yield Record(memory.id, Kind.MEMORY, values.encode(memory), next(features))
+        yield Record(memory.id, Kind.MEMORY, types.encode(memory), next(features))

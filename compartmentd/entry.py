@@ -32,9 +32,9 @@ def compartment() -> int:
 
         return serve(flags)
     if len(words) == 2 and words[0] == "hook" and words[1] not in ("install", "uninstall", "status"):
-        from compartmentd.integrations.hooks.run import run
+        from compartmentd.agents.hooks.run import run_hook
 
-        return run(words[1], flags)
+        return run_hook(words[1], flags)
     from compartmentd.cli.main import main
 
     return main("compartment", sys.argv[1:])

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import json
+import logging
+import os
+import threading
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,8 +13,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from compartmentd.files import write_file
-from compartmentd.rpc.errors import BadSettings
+from compartmentd.errors import BadSettings, CompartmentError
+from compartmentd.system.files import write_file
 from compartmentd.unlocking.secret_ref import SecretRef, Secrets
 
 MAX_FILE = 64 << 10  # the settings in force cross a lock in one environment variable
@@ -132,3 +135,30 @@ def require_known(name: str, prefix: str = "") -> None:
     if name not in Settings.__struct_fields__:
         (nearest,) = get_close_matches(name.lower(), Settings.__struct_fields__, 1, 0)
         raise BadSettings(f"{prefix}there is no setting {name[:60]!r}; did you mean {nearest!r}?")
+
+
+class LiveConfig:
+    def __init__(self, path: str, last_good: Config) -> None:
+        self.problem: CompartmentError | None = None
+        self._path, self._loading = Path(path), threading.Lock()
+        self._config = last_good
+        self._seen: object = object()
+
+    def current(self, *, force: bool = False) -> Config:
+        """A bad file keeps the last good settings."""
+        with self._loading:
+            if (stamp := self._stamp()) != self._seen or force:
+                self._seen = stamp
+                try:
+                    self._config, self.problem = load(self._path), None
+                except CompartmentError as error:
+                    self.problem = error
+                    logging.warning("the settings file was refused")
+        return self._config
+
+    def _stamp(self) -> object:
+        try:
+            found = os.stat(self._path)
+        except OSError:
+            return None
+        return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns

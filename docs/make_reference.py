@@ -1,6 +1,6 @@
 """Print docs/tools.md from the declared operations: `make reference`."""
 
-from compartmentd.memory.arguments import describe
+from compartmentd.protocol.validation import describe
 from compartmentd.rpc.operations.tools import TOOLS
 
 INTRODUCTION = """\

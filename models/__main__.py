@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from compartmentd.recall.encoder import Encoder
-from compartmentd.recall.network import BUNDLED
+from compartmentd.recall.model.encoder import Encoder
+from compartmentd.recall.model.runtime import BUNDLED
 from models.convert import convert_encoder
 from models.graph import Head
 

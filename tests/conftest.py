@@ -7,13 +7,13 @@ from hypothesis import HealthCheck, settings
 
 from harness import Home
 
+KEPT = ("PATH", "LANG", "TMPDIR", "CI", "PYTEST_")
+FAIL_ON_SKIP = bool(os.environ.get("FAIL_ON_SKIP"))
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
-
-KEPT = ("PATH", "LANG", "TMPDIR", "CI", "PYTEST_")
-FAIL_ON_SKIP = bool(os.environ.get("FAIL_ON_SKIP"))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from compartmentd.rpc.client import Client
+from compartmentd.client.connection import Client
 
 BIN = Path(sys.executable).parent
 PASSPHRASE = "correct horse battery staple"

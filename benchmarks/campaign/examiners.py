@@ -7,11 +7,11 @@ from types import SimpleNamespace
 from typing import NamedTuple
 
 from benchmarks.campaign.rig import Rig
-from compartmentd.daemon import checks, copies
 from compartmentd.daemon.keyholding import Job
-from compartmentd.rpc.errors import VaultDamaged
+from compartmentd.errors import VaultDamaged
+from compartmentd.handlers import backups, checks
 from compartmentd.vault.container import Container
-from compartmentd.vault.keyslots import Credential, Header
+from compartmentd.vault.keyslots import Factors, Header
 from compartmentd.vault.records import Kind
 from compartmentd.vault.vault import Vault
 
@@ -31,7 +31,7 @@ class InProcess:
     """The daemon's own handlers and Vault, with the passphrase stretched only once."""
 
     def __init__(self, rig: Rig) -> None:
-        with closing(Vault.open(rig.vault, Credential(rig.state.passphrase))) as vault:
+        with closing(Vault.open(rig.vault, Factors(rig.state.passphrase))) as vault:
             self._header, self._keys = vault.header, vault.keys
 
     def read(self, path: Path) -> Reading | None:
@@ -50,7 +50,7 @@ class InProcess:
     def recover(self, path: Path, out: Path) -> Recovered | None:
         out.unlink(missing_ok=True)
         try:
-            reply = copies.recover.__wrapped__(self._job(path), path=bytes(out))
+            reply = backups.recover.__wrapped__(self._job(path), path=bytes(out))
         except VaultDamaged as refusal:
             _require_hopeless(refusal.message)
             return None

@@ -11,7 +11,7 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.campaign.rig import Rig, Step
-from compartmentd.rpc.errors import StorageFailed, VaultReplaced
+from compartmentd.errors import StorageFailed, VaultReplaced
 
 OPERATIONS = ("store", "rekey")
 FULL, GLITCH = (errno.ENOSPC, True), (errno.EIO, False)  # the error, and whether every later call fails too

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.campaign.rig import Rig
-from compartmentd.rpc.errors import StorageFailed
+from compartmentd.errors import StorageFailed
 
 PAGE = 4096
 FREE_PAGES = (0, 1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 128)

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from random import Random
 
 from benchmarks.campaign.rig import Rig, State, Step, WarmRig
-from compartmentd.rpc.errors import DaemonUnavailable
+from compartmentd.errors import DaemonUnavailable
 
 OPERATIONS = ("store", "import", "shred", "rekey", "merge", "reindex")
 MEMORIES = 60

@@ -11,22 +11,22 @@ import msgpack
 
 from benchmarks.campaign.mutation import MOMENTS, mutate_json_lines, mutate_msgpack
 from compartment_shim import protocol
-from compartmentd.cli import jsonl
-from compartmentd.daemon import session
+from compartmentd.daemon import connection
 from compartmentd.daemon.handlers import handler_of
-from compartmentd.memory import arguments, pack_format
+from compartmentd.errors import CompartmentError
+from compartmentd.memory import packs
 from compartmentd.memory.access import Identity
 from compartmentd.memory.call import Call
 from compartmentd.memory.catalog import Catalog
-from compartmentd.memory.draft import Draft
 from compartmentd.memory.store import Store
-from compartmentd.recall.features import Featurizer
-from compartmentd.rpc import frames
-from compartmentd.rpc.declare import Param
-from compartmentd.rpc.errors import CompartmentError
+from compartmentd.memory.transaction import Transaction
+from compartmentd.protocol import frames, validation
+from compartmentd.protocol.declare import Param
+from compartmentd.recall.model.features import Featurizer
 from compartmentd.rpc.operations.registry import OPERATIONS
 from compartmentd.rpc.operations.upkeep import IMPORTED_MEMORY, IMPORTED_RELATION
 from compartmentd.settings import Config
+from compartmentd.transfer import json_files
 from compartmentd.vault.head import Head
 from compartmentd.vault.keyslots import Header, Keyslot
 
@@ -65,7 +65,7 @@ class Fileless(Store):
         self.catalog = Catalog(one_vector())
 
     def write(self, caller, action, plan):
-        reply, records = Draft(self.catalog).run(plan)
+        reply, records = Transaction(self.catalog).run(plan)
         try:
             self.show(records)
         except CompartmentError as refusal:
@@ -76,7 +76,7 @@ class Fileless(Store):
         pass
 
     def perform(self, operation: str, **given: object) -> object:
-        checked = arguments.check(OPERATIONS[operation].params, given)
+        checked = validation.check(OPERATIONS[operation].params, given)
         call = Call(self, Config(), Identity(agent=False, zone="Europe/Lisbon"), Unheard(), bytes(16))
         reply = handler_of(operation)(call, **checked)
         msgpack.packb(reply)
@@ -115,13 +115,13 @@ class Frames:
                 (self._hello if isinstance(message, dict) else self._request)(message)
 
     def _hello(self, message: object) -> None:
-        session._convert(message, session._Hello)
-        Call(Fileless(), Config(), session._convert(message, Identity), Unheard(), bytes(16))
+        connection._convert(message, connection._Hello)
+        Call(Fileless(), Config(), connection._convert(message, Identity), Unheard(), bytes(16))
 
     def _request(self, message: object) -> None:
-        request = session._convert(message, session._Request)
+        request = connection._convert(message, connection._Request)
         if operation := OPERATIONS.get(request.operation):
-            arguments.check(operation.params, request.arguments)
+            validation.check(operation.params, request.arguments)
             if operation.name in PERFORMED:
                 Fileless().perform(operation.name, **request.arguments)
 
@@ -182,15 +182,15 @@ class Packs:
 
     def seeds(self) -> list[bytes]:
         facts = [(TEXT, "timetable", ["travel"]), ("渡轮九点开", "", [])]
-        bodies = [pack_format.build("ferries", "1", facts[:count], one_vector()) for count in (1, 2)]
-        return [*bodies, pack_format.sign(bodies[0], bytes(32))]
+        bodies = [packs.build_pack("ferries", "1", facts[:count], one_vector()) for count in (1, 2)]
+        return [*bodies, packs.sign_pack(bodies[0], bytes(32))]
 
     def feed(self, data: bytes) -> None:
-        signed = pack_format.sign(data, bytes(32))
+        signed = packs.sign_pack(data, bytes(32))
         for file in (data, signed):
             store = Fileless()
             with suppress(CompartmentError):
-                store.perform("pack_install", pack=file, trusted_keys=[pack_format.signer(signed)])
+                store.perform("pack_install", pack=file, trusted_keys=[packs.signer_of(signed)])
                 json.dumps(store.perform("search", query="ferry", top_k=2), allow_nan=False)
 
 
@@ -205,7 +205,7 @@ class Imports:
         return [line.encode() for line in (*lines, "\ufeff" + "\r\n".join(map(json.dumps, history)))]
 
     def feed(self, data: bytes) -> None:
-        good = [line.value for line in jsonl.read(io.BytesIO(data)) if line.fault is None]
+        good = [line.value for line in json_files.read_lines(io.BytesIO(data)) if line.fault is None]
         store = Fileless()
         store.perform("import_records", items=good[:100], source="file")  # no line may fail its batch
         json.dumps([store.perform("recent"), store.perform("relations")], allow_nan=False)

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 from typing import NamedTuple
 
 import compartmentd
-from compartmentd.rpc.errors import NotRunning, NoVault
+from compartmentd.errors import NotRunning, NoVault
 from tests.format.reader import KINDS, Reader, WrongCredential
 from tests.harness import PASSPHRASE, Home, eventually
 

@@ -9,16 +9,16 @@ from functools import cached_property
 from typing import Any
 
 from compartmentd.cli import output
-from compartmentd.rpc import locate
-from compartmentd.rpc.client import OWNER, Client
-from compartmentd.rpc.declare import KEYFILE
-from compartmentd.rpc.errors import InvalidInput, NotRunning
-from compartmentd.rpc.project import project_namespaces
+from compartmentd.client.connection import OWNER, Client
+from compartmentd.errors import InvalidInput, NotRunning
+from compartmentd.protocol.declare import KEYFILE
+from compartmentd.protocol.projects import project_namespaces
+from compartmentd.system import paths
 
 
 class Context:
     def __init__(self, args: Namespace) -> None:
-        self.vault = locate.vault_path(getattr(args, "vault", None))
+        self.vault = paths.vault_path(getattr(args, "vault", None))
         self.caller: str = getattr(args, "as_caller", OWNER)
         self.keyfile: str | None = getattr(args, "keyfile", None)
         self.assert_offline: bool = getattr(args, "assert_offline", False)

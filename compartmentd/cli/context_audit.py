@@ -5,14 +5,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from compartmentd.agents.known import agent_named
+from compartmentd.agents.secrets.places import openclaw_workspace
+from compartmentd.agents.startup_files import HOSTS, Load, own_overhead
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
 from compartmentd.cli.setup import require_owner
-from compartmentd.integrations.bootstrap import Load, own_overhead
-from compartmentd.integrations.bootstrap_hosts import HOSTS
-from compartmentd.integrations.clients import client_named
-from compartmentd.integrations.secrets.places import openclaw_workspace
-from compartmentd.rpc.errors import InvalidInput
+from compartmentd.errors import InvalidInput
 
 COLUMNS = {
     "file": "file",
@@ -33,7 +32,7 @@ def audit(context: Context, named: str | None) -> None:
     for name, loads_in in HOSTS.items():
         # OpenClaw works in its workspace, wherever it is started.
         if loads := list(loads_in(openclaw_workspace() if name == "openclaw" and not named else folder)):
-            hosts.append(_summed(client_named(name).title, loads))
+            hosts.append(_summed(agent_named(name).title, loads))
     context.report(
         {"folder": str(folder), "hosts": hosts, "compartment": _summed("Compartment", own_overhead())}, _show
     )

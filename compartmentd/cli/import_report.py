@@ -5,7 +5,7 @@ from typing import Any
 
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
-from compartmentd.rpc.errors import InvalidInput
+from compartmentd.errors import InvalidInput
 
 MAX_LISTED = 1000
 

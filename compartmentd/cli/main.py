@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 from compartmentd import __version__
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
-from compartmentd.rpc.errors import CompartmentError, InvalidInput, StorageFailed
+from compartmentd.errors import CompartmentError, InvalidInput, StorageFailed
 
 # Only the chosen command's module is imported.
 COMMANDS = {

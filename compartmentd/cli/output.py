@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from compartmentd.rpc.errors import CompartmentError
+from compartmentd.errors import CompartmentError
 
 SHORT_ID = 12
 

@@ -6,7 +6,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 
-from compartmentd.rpc.errors import InvalidInput
+from compartmentd.errors import InvalidInput
 
 VARIABLE = "COMPARTMENT_PASSPHRASE"
 MAX_LINE = 8192

@@ -6,17 +6,17 @@ from collections import Counter
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from compartmentd.agents.editors import ConfigError
+from compartmentd.agents.secrets import exposure, places
+from compartmentd.agents.secrets.exposure import Finding
+from compartmentd.agents.secrets.migration import Migration, make_private
+from compartmentd.agents.secrets.planning import Planner, in_order
+from compartmentd.agents.secrets.rewriting import Keep
 from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
 from compartmentd.cli.setup import require_owner
-from compartmentd.credentials.references import SCHEME
-from compartmentd.integrations.editors import ConfigError
-from compartmentd.integrations.secrets import exposure, places
-from compartmentd.integrations.secrets.exposure import Finding
-from compartmentd.integrations.secrets.migration import Migration, make_private
-from compartmentd.integrations.secrets.planning import Planner, in_order
-from compartmentd.integrations.secrets.rewriting import Keep
-from compartmentd.rpc.errors import InvalidInput
+from compartmentd.errors import InvalidInput
+from compartmentd.scanner.references import SCHEME
 
 FOUND_SOMETHING = 1
 WARNING = (

@@ -3,19 +3,20 @@
 import shlex
 from collections.abc import Sequence
 
+from compartmentd.agents import hermes
+from compartmentd.agents.connecting import Change, add_server, remove_server
+from compartmentd.agents.editors import backup_dir
+from compartmentd.agents.hooks import entries
+from compartmentd.agents.known import AGENTS, Agent, agent_named
 from compartmentd.cli import import_report, output, prompts
 from compartmentd.cli.commands.import_claude import import_memory_files
 from compartmentd.cli.context import Context
-from compartmentd.integrations import hermes, service
-from compartmentd.integrations.clients import CLIENTS, McpClient, client_named
-from compartmentd.integrations.connections import Change, add_server, remove_server
-from compartmentd.integrations.editors import backup_dir
-from compartmentd.integrations.hooks import settings as claude_hooks
-from compartmentd.rpc.client import OWNER, resolve_chat_type
-from compartmentd.rpc.errors import CompartmentError, Denied, NoVault, VaultLocked
+from compartmentd.client.connection import OWNER, resolve_chat_type
+from compartmentd.errors import CompartmentError, Denied, NoVault, VaultLocked
+from compartmentd.install import service
 
 # What a host takes besides the server, and the module that installs it.
-COMPANIONS = {"claude": ("the hooks", claude_hooks), "hermes": ("the memory provider", hermes)}
+COMPANIONS = {"claude": ("the hooks", entries), "hermes": ("the memory provider", hermes)}
 _ALSO = {"claude": ", with hooks, and import its memory files", "hermes": ", as its memory provider too"}
 _VERBS = {
     "added": ("connected in", "would be connected in"),
@@ -27,7 +28,7 @@ _VERBS = {
 
 def connect(
     context: Context,
-    client: McpClient,
+    agent: Agent,
     *,
     chat_type: str | None = None,
     hooks: bool = True,
@@ -35,33 +36,33 @@ def connect(
     dry_run: bool = False,
 ) -> Change:
     """A failure is in the result's `error`, so that one broken config does not hold up the other clients."""
-    change = Change(client.name, str(client.config_path), "failed")
+    change = Change(agent.name, str(agent.config_path), "failed")
     try:
-        if client is hermes.HERMES and not dry_run:
+        if agent is hermes.HERMES and not dry_run:
             hermes.hand_back_to_server()
         change = add_server(
-            client,
+            agent,
             context.vault,
             chat_type=chat_type,
             keyfile=context.keyfile,
             assert_offline=context.assert_offline,
             dry_run=dry_run,
         )
-        if hooks and client.name in COMPANIONS:
+        if hooks and agent.name in COMPANIONS:
             _install_companion(context, change, dry_run)
-        if imports and client is claude_hooks.CLAUDE:
+        if imports and agent is entries.CLAUDE:
             change.notes += _import_notes(context, dry_run)
     except CompartmentError as error:
         change.error = error.to_wire()
     return change
 
 
-def disconnect(client: McpClient, *, companions: bool = True, dry_run: bool = False) -> Change:
-    change = Change(client.name, str(client.config_path), "failed")
+def disconnect(agent: Agent, *, companions: bool = True, dry_run: bool = False) -> Change:
+    change = Change(agent.name, str(agent.config_path), "failed")
     try:
-        change = remove_server(client, dry_run=dry_run)
-        if companions and client.name in COMPANIONS:
-            what, companion = COMPANIONS[client.name]
+        change = remove_server(agent, dry_run=dry_run)
+        if companions and agent.name in COMPANIONS:
+            what, companion = COMPANIONS[agent.name]
             if companion.uninstall(dry_run=dry_run):
                 change.notes.append(f"{'Would remove' if dry_run else 'Removed'} {what}.")
     except CompartmentError as error:
@@ -78,15 +79,13 @@ def install_service(context: Context) -> str:
 
 def offer_setup(context: Context) -> None:
     """Ask, at a terminal, about the clients that are found and about the service."""
-    found = [client for client in CLIENTS if client.is_present()]
+    found = [agent for agent in AGENTS if agent.is_present()]
     if not found:
         output.say("No MCP client was found. `compartment integrate --list` shows where each is looked for.")
     chosen = [
-        client
-        for client in found
-        if prompts.agree(f"Connect {client.title}{_ALSO.get(client.name, '')}?", default=True)
+        agent for agent in found if prompts.agree(f"Connect {agent.title}{_ALSO.get(agent.name, '')}?", default=True)
     ]
-    show_changes([connect(context, client) for client in chosen])
+    show_changes([connect(context, agent) for agent in chosen])
     if service.manager_for(context.vault).answers() and prompts.agree("Start the daemon at login?", default=True):
         try:
             output.say(install_service(context))
@@ -96,7 +95,7 @@ def offer_setup(context: Context) -> None:
 
 def show_changes(changes: Sequence[Change], *, dry_run: bool = False) -> None:
     for change in changes:
-        title = client_named(change.client).title
+        title = agent_named(change.client).title
         if change.action != "failed":
             output.say(f"{title}: {_VERBS[change.action][dry_run]} {change.config}")
         if dry_run and change.command:

@@ -16,18 +16,17 @@ from typing import TYPE_CHECKING, NoReturn
 
 from msgspec.structs import replace
 
-from compartmentd.daemon import hardening
 from compartmentd.daemon.gate import Gate
 from compartmentd.daemon.handover import Guard, Handover, become_daemon
-from compartmentd.daemon.live_config import LiveConfig
-from compartmentd.rpc import locate
-from compartmentd.rpc.errors import DaemonUnavailable, KeyfileNeeded, NoVault, VaultLocked, WrongPassphrase
-from compartmentd.vault.keyslots import Credential
+from compartmentd.errors import DaemonUnavailable, KeyfileNeeded, NoVault, VaultLocked, WrongPassphrase
+from compartmentd.settings import LiveConfig
+from compartmentd.system import paths, sandbox
+from compartmentd.vault.keyslots import Factors
 from compartmentd.vault.vault import Vault
 
 if TYPE_CHECKING:  # a locked daemon has loaded neither the model nor its libraries
     from compartmentd.memory.store import Store
-    from compartmentd.recall.features import Featurizer
+    from compartmentd.recall.model.features import Featurizer
 
 FREE_GUESSES, MAX_DELAY_SECONDS = 3, 30
 
@@ -35,9 +34,9 @@ FREE_GUESSES, MAX_DELAY_SECONDS = 3, 30
 class Daemon:
     def __init__(self, vault: str, handover: Handover) -> None:
         self.vault_path = Path(vault)
-        self.socket_path = Path(locate.session_dir(), handover.socket_name)
+        self.socket_path = Path(paths.session_dir(), handover.socket_name)
         self.handover = handover
-        self.config = LiveConfig(locate.settings_path(vault), handover.config)
+        self.config = LiveConfig(paths.settings_path(vault), handover.config)
         self.gate = Gate()
         self.store: Store | None = None
         self.why_locked = handover.why_locked
@@ -58,7 +57,7 @@ class Daemon:
         wanted: Guard = "abort" if assert_offline else "refuse"
         if self.handover.guard not in (wanted, "abort"):
             try:
-                hardening.shut_network(wanted)
+                sandbox.shut_network(wanted)
             except OSError as error:
                 if assert_offline:
                     raise DaemonUnavailable(f"the kernel cannot keep the daemon offline: {error.strerror}") from None
@@ -80,29 +79,27 @@ class Daemon:
                 raise
             self._wrong_passphrases = 0
 
-    def confirm(self, credential: Credential) -> None:
+    def confirm(self, factors: Factors) -> None:
         """Check a passphrase against the open vault, whose keyfile need not be shown again."""
         store = self.require_store()
         with self.guessing():
-            store.vault.header.open(
-                replace(credential, keyfile_digest=credential.keyfile_digest or store.keyfile_digest)
-            )
+            store.vault.header.open(replace(factors, keyfile_digest=factors.keyfile_digest or store.keyfile_digest))
 
-    def unlock(self, credential: Credential, opener: Callable[[Path, Credential], Vault] = Vault.open) -> None:
+    def unlock(self, factors: Factors, opener: Callable[[Path, Factors], Vault] = Vault.open) -> None:
         with self.opening:
             if self.store:
-                self.confirm(credential)
+                self.confirm(factors)
                 return
             pool = ThreadPoolExecutor(1)
             bundled = pool.submit(_load_model, None)  # while Argon2 runs
             pool.shutdown(wait=False)
             with self.guessing():
-                vault = opener(self.vault_path, credential)
+                vault = opener(self.vault_path, factors)
             try:
                 featurizer = _vault_model(vault) or bundled.result()
                 from compartmentd.memory.store import Store
 
-                keyfile_digest = credential.keyfile_digest if vault.header.needs_keyfile else None
+                keyfile_digest = factors.keyfile_digest if vault.header.needs_keyfile else None
                 self.store = Store(vault, featurizer, keyfile_digest)
             except BaseException:
                 vault.close()
@@ -119,7 +116,7 @@ class Daemon:
             handover = replace(
                 self.handover,
                 config=self.config.current(),
-                credential_fd=None,
+                factors_fd=None,
                 caller_fd=caller_fd,
                 reply=reply or {},
                 wrong_passphrases=self._wrong_passphrases,
@@ -152,7 +149,7 @@ _loading = threading.Lock()
 
 def _load_model(folder: str | None) -> Featurizer:
     """Once: wrong passphrases must not each load a model."""
-    from compartmentd.recall.features import Featurizer
+    from compartmentd.recall.model.features import Featurizer
 
     with _loading:
         if folder not in _models:

@@ -9,8 +9,8 @@ from typing import Literal, NoReturn
 import msgspec
 from msgspec.structs import replace
 
-from compartmentd.rpc import locate
 from compartmentd.settings import Config
+from compartmentd.system import paths
 
 VARIABLE = "COMPARTMENTD_HANDOVER"
 Guard = Literal["none", "refuse", "abort"]
@@ -39,7 +39,7 @@ class Handover(msgspec.Struct, frozen=True):
     assert_offline: bool = False
     guard: Guard = "none"  # the network filter already in place; filters outlive exec
     foreground: bool = False
-    credential_fd: int | None = None
+    factors_fd: int | None = None
     caller_fd: int | None = None  # a client that waits for `reply`
     reply: dict[str, bool] = {}
     wrong_passphrases: int = 0
@@ -47,14 +47,14 @@ class Handover(msgspec.Struct, frozen=True):
 
     @property
     def descriptors(self) -> list[int]:
-        return [fd for fd in (self.lock_fd, self.listener_fd, self.credential_fd, self.caller_fd) if fd is not None]
+        return [fd for fd in (self.lock_fd, self.listener_fd, self.factors_fd, self.caller_fd) if fd is not None]
 
 
 def become_daemon(vault: str, handover: Handover) -> NoReturn:
     for descriptor in handover.descriptors:
         os.set_inheritable(descriptor, True)
     environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
-    environment |= FIXED | {"COMPARTMENT_SESSION_DIR": locate.session_dir()}
+    environment |= FIXED | {"COMPARTMENT_SESSION_DIR": paths.session_dir()}
     if handover.why_locked:  # it may quote a path that is not valid Unicode
         handover = replace(handover, why_locked=handover.why_locked.encode(errors="replace").decode())
     # Not the argument list, which other users can read; and no file, which a full disk would refuse.

@@ -8,7 +8,7 @@ import traceback
 
 from compartmentd.daemon.daemon import Daemon
 from compartmentd.daemon.handlers import load_all
-from compartmentd.rpc.errors import CompartmentError, VaultReplaced
+from compartmentd.errors import CompartmentError, VaultReplaced
 from compartmentd.settings import Config
 
 CALLER = "daemon"
@@ -39,7 +39,7 @@ def make_round(daemon: Daemon) -> None:
     load_all()
     store.tally_searches()
     if config.settings.expire_memories and not store.vault.read_only:
-        from compartmentd.memory.forgetting import remove_expired
+        from compartmentd.handlers.memories import remove_expired
 
         try:
             remove_expired(store, CALLER)

@@ -7,18 +7,17 @@ from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
-from compartmentd.rpc import frames
-from compartmentd.rpc.errors import VaultDamaged
-from compartmentd.rpc.operations.custody import PassphraseNeeded
+from compartmentd.errors import PassphraseNeeded, VaultDamaged
+from compartmentd.protocol import frames
 from compartmentd.vault.container import Scratch
 from compartmentd.vault.keys import Keys
-from compartmentd.vault.keyslots import Credential, Header
-from compartmentd.vault.meter import Meter
-from compartmentd.vault.salvage import salvaged
+from compartmentd.vault.keyslots import Factors, Header
+from compartmentd.vault.progress import Progress
+from compartmentd.vault.repair.salvage import salvaged
 from compartmentd.vault.vault import Vault
 
 if TYPE_CHECKING:
-    from compartmentd.daemon.session import Session
+    from compartmentd.daemon.connection import Session
 
 Reply = dict[str, Any]
 
@@ -27,7 +26,7 @@ class Job:
     def __init__(self, session: Session, passphrase: str | None, keyfile: bytes | None) -> None:
         self.session, self.daemon, self.caller = session, session.daemon, session.who.caller
         self.store, self.path = self.daemon.store, self.daemon.vault_path
-        self.meter = Meter(session.progress)
+        self.progress = Progress(session.progress)
         self.passphrase, self._keyfile = passphrase, keyfile
         self.witnessed: bytes | None = None  # the last change that this machine had seen, when `own_vault` was opened
         # Python cannot wipe memory, so a locked daemon that has seen a passphrase must be replaced.
@@ -42,11 +41,11 @@ class Job:
     def open_by_passphrase(self, header: Header) -> Keys:
         if self.passphrase is None:
             raise PassphraseNeeded
-        credential = Credential.of(self.passphrase, self._keyfile)
+        factors = Factors.of(self.passphrase, self._keyfile)
         if self.store and self._keyfile is None:
-            credential = Credential(self.passphrase, self.store.keyfile_digest)
+            factors = Factors(self.passphrase, self.store.keyfile_digest)
         with self.daemon.guessing():
-            return header.open(credential)
+            return header.open(factors)
 
     @contextmanager
     def still(self) -> Iterator[None]:
@@ -59,7 +58,7 @@ class Job:
         """As it is on the disk now, and what is wrong with its pages."""
         with ExitStack() as stillness:
             stillness.enter_context(self.still())
-            opening = salvaged(self.path, self._open_own, self.meter, detach=bool(self.store), bad_disk=bad_disk)
+            opening = salvaged(self.path, self._open_own, self.progress, detach=bool(self.store), bad_disk=bad_disk)
             with opening as (vault, fault):
                 self.witnessed = vault.witness.last_seen()
                 if isinstance(vault.container, Scratch):

@@ -17,10 +17,10 @@ from pathlib import Path
 import msgspec
 
 from compartmentd import __version__, settings
+from compartmentd.client.connection import offline_asserted
 from compartmentd.daemon.handover import Handover, become_daemon
-from compartmentd.rpc import locate, sockets
-from compartmentd.rpc.client import offline_asserted
-from compartmentd.rpc.errors import AlreadyExists, CompartmentError, DaemonUnavailable, Denied
+from compartmentd.errors import AlreadyExists, CompartmentError, DaemonUnavailable, Denied
+from compartmentd.system import paths, sockets
 from compartmentd.unlocking import keychain, startup
 
 MAX_LOG = 1 << 20
@@ -51,10 +51,10 @@ def main() -> int:
 
 def launch(options: argparse.Namespace) -> None:
     os.umask(0o077)
-    vault = locate.vault_path(options.vault)
+    vault = paths.vault_path(options.vault)
     if os.path.isfile(vault):
-        locate.refuse_incumbent(vault)
-    config = settings.load(Path(locate.settings_path(vault)))
+        paths.refuse_incumbent(vault)
+    config = settings.load(Path(paths.settings_path(vault)))
     lock_fd = _claim(vault)
     if lock_fd is None:
         if options.detach:
@@ -63,10 +63,10 @@ def launch(options: argparse.Namespace) -> None:
     keyfile = options.keyfile and os.path.abspath(options.keyfile)
     wanted = os.path.isfile(vault) and not options.stay_locked
     try:
-        credential, why_locked = startup.resolve(vault, config, keyfile) if wanted else None, None
+        factors, why_locked = startup.resolve(vault, config, keyfile) if wanted else None, None
     except keychain.KeychainUnavailable as error:  # usual over ssh, where the passphrase can still be typed
-        credential, why_locked = None, error.message
-    socket_name = locate.vault_key(vault) + ".sock"
+        factors, why_locked = None, error.message
+    socket_name = paths.vault_key(vault) + ".sock"
     listener = _listen(socket_name, lock_fd)
     handover = Handover(
         config=config,
@@ -75,7 +75,7 @@ def launch(options: argparse.Namespace) -> None:
         socket_name=socket_name,
         assert_offline=options.assert_offline or offline_asserted(),
         foreground=not options.detach,
-        credential_fd=_pipe(credential) if credential else None,
+        factors_fd=_pipe(factors) if factors else None,
         why_locked=why_locked,
     )
     if options.detach:
@@ -91,7 +91,7 @@ def launch(options: argparse.Namespace) -> None:
 def _claim(vault: str) -> int | None:
     """The lock file is never deleted: two daemons could then each lock a file of that name."""
     os.makedirs(os.path.dirname(vault), 0o700, exist_ok=True)
-    descriptor = os.open(locate.lock_path(vault), os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+    descriptor = os.open(paths.lock_path(vault), os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -100,7 +100,7 @@ def _claim(vault: str) -> int | None:
 
 
 def _listen(name: str, lock_fd: int) -> socket.socket:
-    folder = locate.session_dir()
+    folder = paths.session_dir()
     os.makedirs(folder, 0o700, exist_ok=True)
     if os.stat(folder).st_uid != os.geteuid():
         raise Denied(f"the session dir {folder} belongs to another user", "set COMPARTMENT_SESSION_DIR to your own")
@@ -118,13 +118,13 @@ def _listen(name: str, lock_fd: int) -> socket.socket:
     return listener
 
 
-def _pipe(credential: startup.StartCredential) -> int:
+def _pipe(factors: startup.StartFactors) -> int:
     try:
-        encoded = msgspec.msgpack.encode(credential)
+        encoded = msgspec.msgpack.encode(factors)
     except UnicodeEncodeError:
-        raise DaemonUnavailable(f"the passphrase from {credential.origin} is not valid UTF-8") from None
+        raise DaemonUnavailable(f"the passphrase from {factors.origin} is not valid UTF-8") from None
     if len(encoded) > 8192:  # all of it must fit in the pipe, which is read only after exec
-        raise DaemonUnavailable(f"the passphrase from {credential.origin} is too long")
+        raise DaemonUnavailable(f"the passphrase from {factors.origin} is too long")
     reader, writer = os.pipe()
     os.write(writer, encoded)
     os.close(writer)
@@ -132,7 +132,7 @@ def _pipe(credential: startup.StartCredential) -> int:
 
 
 def _open_log(vault: str) -> int:
-    descriptor = os.open(locate.log_path(vault), os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_NOFOLLOW, 0o600)
+    descriptor = os.open(paths.log_path(vault), os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_NOFOLLOW, 0o600)
     if os.fstat(descriptor).st_size > MAX_LOG:
         os.ftruncate(descriptor, 0)
     return descriptor

@@ -5,12 +5,12 @@ from __future__ import annotations
 import logging
 import sys
 
-from compartmentd.daemon import hardening
 from compartmentd.daemon.handover import take_over
+from compartmentd.system import sandbox
 
 
 def main() -> None:
-    hardening.keep_memory_private()
+    sandbox.keep_memory_private()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     # A search gives up the interpreter at each array operation, and would wait 5 ms each time behind an import.
     sys.setswitchinterval(0.0005)

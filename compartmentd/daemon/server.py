@@ -18,13 +18,13 @@ import msgspec
 from anyio import to_thread
 
 from compartmentd.daemon import housekeeping
+from compartmentd.daemon.connection import Session
 from compartmentd.daemon.daemon import Daemon
 from compartmentd.daemon.handover import Handover
-from compartmentd.daemon.session import Session
-from compartmentd.rpc import frames
-from compartmentd.rpc.errors import CompartmentError, DaemonUnavailable
-from compartmentd.unlocking.startup import StartCredential
-from compartmentd.vault.keyslots import Credential
+from compartmentd.errors import CompartmentError, DaemonUnavailable
+from compartmentd.protocol import frames
+from compartmentd.unlocking.startup import StartFactors
+from compartmentd.vault.keyslots import Factors
 
 MAX_CLIENTS = 200  # under macOS's default limit of 256 descriptors
 
@@ -39,16 +39,16 @@ def run(vault: str, handover: Handover) -> None:
             daemon.stop(housekeeping.CALLER, status=error.exit_status)
         # Detached, it stays to tell the client that asked: the hello is refused for the same cause.
     else:
-        if handover.credential_fd is not None:
-            _unlock_at_start(daemon, handover.credential_fd)
+        if handover.factors_fd is not None:
+            _unlock_at_start(daemon, handover.factors_fd)
     anyio.run(_serve, daemon)
 
 
 def _unlock_at_start(daemon: Daemon, descriptor: int) -> None:
     with open(descriptor, "rb") as pipe:
-        given = msgspec.msgpack.decode(pipe.read(), type=StartCredential)
+        given = msgspec.msgpack.decode(pipe.read(), type=StartFactors)
     try:
-        daemon.unlock(Credential.of(given.passphrase, Path(given.keyfile).read_bytes() if given.keyfile else None))
+        daemon.unlock(Factors.of(given.passphrase, Path(given.keyfile).read_bytes() if given.keyfile else None))
     except (CompartmentError, OSError) as error:
         why = f"it could not be unlocked with {given.origin}: {error}"
         logging.error("%s", why)

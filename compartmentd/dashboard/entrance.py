@@ -12,7 +12,7 @@ import threading
 import webbrowser
 from collections.abc import Mapping
 
-from compartmentd.rpc.errors import InvalidInput
+from compartmentd.errors import InvalidInput
 
 HOST = "127.0.0.1"
 

@@ -14,9 +14,9 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from compartmentd.client.connection import Client
 from compartmentd.dashboard.entrance import Entrance
-from compartmentd.rpc.client import Client
-from compartmentd.rpc.errors import CompartmentError
+from compartmentd.errors import CompartmentError
 
 Connect = Callable[..., Client]
 

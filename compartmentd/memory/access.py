@@ -8,10 +8,10 @@ from typing import Annotated, TypeVar
 import msgspec
 from msgspec import Meta
 
+from compartmentd.client.connection import OWNER
+from compartmentd.errors import Denied
 from compartmentd.memory import namespaces
-from compartmentd.memory.values import MAIN, PACKS, Grant
-from compartmentd.rpc.client import OWNER
-from compartmentd.rpc.errors import Denied
+from compartmentd.memory.types import MAIN, PACKS, Grant
 from compartmentd.settings import ChatType, Config, FileGrant, Level
 
 T = TypeVar("T", Level, float)

@@ -10,16 +10,15 @@ from difflib import get_close_matches
 from hashlib import blake2b
 from typing import Any, Protocol, TypeVar
 
+from compartmentd.errors import InvalidInput, NotFound, VaultDamaged
 from compartmentd.memory import namespaces, times
 from compartmentd.memory.access import STARTER_FACTS, Access, Identity, best_match
-from compartmentd.memory.draft import Draft
-from compartmentd.memory.folding import fold
+from compartmentd.memory.lookup import View
 from compartmentd.memory.store import Store
-from compartmentd.memory.values import PACKS, Grant, Memory, Relation
-from compartmentd.memory.view import View
+from compartmentd.memory.transaction import Transaction
+from compartmentd.memory.types import PACKS, Grant, Memory, Relation
+from compartmentd.protocol.projects import CAPTURES
 from compartmentd.recall.entries import Filter
-from compartmentd.rpc.errors import InvalidInput, NotFound, VaultDamaged
-from compartmentd.rpc.project import CAPTURES
 from compartmentd.settings import Config, FileGrant
 from compartmentd.vault.records import Kind
 
@@ -68,7 +67,7 @@ class Call:
         """Random, yet the same if this request is sent again: the id itself shows that it was applied."""
         return blake2b(f"{position} {self.who.caller}".encode(), key=self._token, digest_size=16).hexdigest()
 
-    def write(self, action: str, plan: Callable[[Draft], R]) -> R:
+    def write(self, action: str, plan: Callable[[Transaction], R]) -> R:
         return self.store.write(self.who.caller, action, plan)
 
     def target_namespace(self, named: str | None) -> str:
@@ -89,7 +88,7 @@ class Call:
 
     def unknown_namespace(self, named: str | None) -> Reply:
         """A misspelt name is told so: an empty answer would pass for an empty memory."""
-        if not named or self._spelled(named) in self.catalog.census.namespaces:
+        if not named or self._spelled(named) in self.catalog.counts.namespaces:
             return {}
         known = {namespaces.key(each): each for each in self._in_use() if self.access.can_read(each)}
         if namespaces.key(named) in known:
@@ -101,11 +100,11 @@ class Call:
     def readable(self) -> list[str]:
         return [namespace for namespace in self.catalog.namespaces if self.access.can_read(namespace)]
 
-    def spanned(self, named: str | None, *, seeded: bool) -> list[str]:
+    def spanned(self, named: str | None, *, with_packs: bool) -> list[str]:
         """The namespaces that a search covers: the one named, or all that the caller may read and has a use for."""
         if named:
             return self.named_namespaces(named)
-        return [namespace for namespace in self.readable() if self.spans(namespace, seeded=seeded)]
+        return [namespace for namespace in self.readable() if self.spans(namespace, with_packs=with_packs)]
 
     def filter(self, spanned: list[str], **conditions: Any) -> Filter:
         return Filter(namespaces=spanned, now=self.now, **conditions)
@@ -139,16 +138,16 @@ class Call:
         record_id = named.strip().lower()
         return record_id if self.resent and view.knows(record_id) and not view.value(record_id) else None
 
-    def spans(self, namespace: str, *, seeded: bool) -> bool:
+    def spans(self, namespace: str, *, with_packs: bool) -> bool:
         if namespace == STARTER_FACTS:
-            return seeded and self.settings.search_starter_facts
+            return with_packs and self.settings.search_starter_facts
         if namespace.startswith(PACKS):
-            return seeded and self.settings.include_packs_in_search
+            return with_packs and self.settings.include_packs_in_search
         return not namespace.startswith(CAPTURES) or self.who.projects is None or namespace in self.who.projects
 
     def _spelled(self, named: str) -> str:
         """As it is already stored or granted, unless that would tell of a namespace that the caller may not read."""
-        if named in self.catalog.census.namespaces:
+        if named in self.catalog.counts.namespaces:
             return named
         key = namespaces.key(named)
         if namespaces.is_pattern(named) and named != self.access.default_namespace:
@@ -160,12 +159,4 @@ class Call:
         return self._new_namespaces[key] if self.access.can_read(self._new_namespaces[key]) else named
 
     def _in_use(self) -> list[str]:
-        return [*self.catalog.census.namespaces, *(each for each in self.catalog.namespaces if each.startswith(PACKS))]
-
-
-def clean_tags(tags: list[str] | tuple[str, ...]) -> tuple[str, ...]:
-    """Without blanks and repeats; of two spellings of a tag, the first stays."""
-    distinct: dict[str, str] = {}
-    for tag in tags:
-        distinct.setdefault(fold(tag), tag.strip())
-    return tuple(filter(None, distinct.values()))
+        return [*self.catalog.counts.namespaces, *(each for each in self.catalog.namespaces if each.startswith(PACKS))]

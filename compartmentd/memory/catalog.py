@@ -13,14 +13,13 @@ from datetime import date
 
 import msgspec
 
-from compartmentd.memory import values
-from compartmentd.memory.census import Census
-from compartmentd.memory.lookup_keys import Key, KeyTable
-from compartmentd.memory.values import Grant, Memory, Value
-from compartmentd.memory.view import View
-from compartmentd.recall.entries import Entry, Filter
-from compartmentd.recall.features import Featurizer
+from compartmentd.memory import types
+from compartmentd.memory.counts import Counts
+from compartmentd.memory.lookup import Key, KeyTable, View
+from compartmentd.memory.types import Grant, Memory, Value
+from compartmentd.recall.entries import Filter, IndexEntry
 from compartmentd.recall.index import Index
+from compartmentd.recall.model.features import Featurizer
 from compartmentd.vault.records import Kind, Record
 
 
@@ -42,7 +41,7 @@ class Catalog(View):
         self.namespaces: frozenset[str] = frozenset()
         self.grants: dict[str, Grant] = {}
         self.expiries: dict[str, float] = {}
-        self.census = Census()
+        self.counts = Counts()
         self._held: dict[str, _Held] = {}
         self._by_start: defaultdict[str, list[str]] = defaultdict(list)  # every id ever held, by its first digits
         self._row_ids: list[str] = []
@@ -50,7 +49,7 @@ class Catalog(View):
 
     def value(self, record_id: str) -> Value | None:
         held = self._held.get(record_id)
-        return values.decode(record_id, held.kind, held.stored) if held else None
+        return types.decode(record_id, held.kind, held.stored) if held else None
 
     def knows(self, record_id: str) -> bool:
         return record_id in self._held
@@ -93,11 +92,11 @@ class Catalog(View):
 
     def apply(self, records: Iterable[Record], *, mounted: bool = False) -> None:
         """Take in records of distinct ids. A current memory that is new here has its features as `derived`."""
-        entries: list[Entry] = []
+        entries: list[IndexEntry] = []
         added: list[_Held] = []
         namespaces = set()
         for record in records:
-            value = values.decode(record.id, record.kind, record.value)
+            value = types.decode(record.id, record.kind, record.value)
             held = _TOMBSTONE if record.kind == Kind.TOMBSTONE else _Held(record.kind, record.value, None, mounted)
             current = value if isinstance(value, Memory) and value.superseded_by is None else None
             if before := self._held.get(record.id):
@@ -105,12 +104,12 @@ class Catalog(View):
             else:
                 self._by_start[record.id[:START_DIGITS]].append(record.id)
             if current and held.row is None:
-                entries.append(_entry(current, record.derived or b""))
+                entries.append(_entry(current, record.features or b""))
                 added.append(held)
                 self._row_ids.append(record.id)
                 namespaces.add(current.namespace)
             if current:
-                self.census.place(len(self._row_ids) - 1 if held.row is None else held.row, current)
+                self.counts.place(len(self._row_ids) - 1 if held.row is None else held.row, current)
             self._held[record.id] = held
             if value and not mounted:
                 self._register(value)
@@ -128,7 +127,7 @@ class Catalog(View):
 
     def _register(self, value: Value) -> None:
         self._keys.add(value)
-        self.census.add(value)
+        self.counts.add(value)
         if isinstance(value, Memory):
             if value.expires_at is not None:
                 self.expiries[value.id] = value.expires_at
@@ -137,10 +136,10 @@ class Catalog(View):
 
     def _withdraw(self, record_id: str, before: _Held, successor: Memory | None) -> int | None:
         """Take out a record's last version. Returns its row if the successor keeps it."""
-        old = values.decode(record_id, before.kind, before.stored)
+        old = types.decode(record_id, before.kind, before.stored)
         if old:
             self._keys.discard(old)
-            self.census.discard(old)
+            self.counts.discard(old)
             self.expiries.pop(record_id, None)
         if before.row is None:
             return None
@@ -151,8 +150,8 @@ class Catalog(View):
         return None
 
 
-def _entry(memory: Memory, features: bytes) -> Entry:
-    return Entry(
+def _entry(memory: Memory, features: bytes) -> IndexEntry:
+    return IndexEntry(
         features=features,
         namespace=memory.namespace,
         tags=memory.tags,
@@ -160,7 +159,7 @@ def _entry(memory: Memory, features: bytes) -> Entry:
         discovered=date.fromisoformat(memory.discovered).toordinal(),
         expires_at=math.inf if memory.expires_at is None else memory.expires_at,
         importance=memory.importance,
-        reference=memory.seeded,
+        from_pack=memory.from_pack,
         opinion=memory.kind == "opinion",
         quarantined=memory.quarantined,
     )

@@ -5,6 +5,7 @@ A draft accepts only what came through here, so a later way of storing cannot fo
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from hashlib import blake2b
 from typing import Generic, TypeVar
@@ -12,15 +13,21 @@ from typing import Generic, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from compartmentd import credentials
-from compartmentd.credentials.judging import names_credential
-from compartmentd.credentials.references import SCHEME
-from compartmentd.memory.values import Memory, Relation
-from compartmentd.recall.features import Featurizer
-from compartmentd.rpc.errors import InvalidInput
+from compartmentd import scanner
+from compartmentd.errors import InvalidInput, NotOneClaim
+from compartmentd.memory.types import Memory, Relation
+from compartmentd.recall.model.features import Featurizer
+from compartmentd.scanner.judging import names_credential
+from compartmentd.scanner.references import SCHEME
 
 T = TypeVar("T", bound=Memory | Relation)
 T_co = TypeVar("T_co", bound=Memory | Relation, covariant=True)
+
+# A key, hash, path or URL is one thing, however long it is.
+_LONG_TOKEN = re.compile(r"(?<=ssh-rsa )\S+|[!-~]{40,}")
+_TOKEN_WEIGHT = 8
+_LIST_ITEM = re.compile(r"^[ \t]*(?:[-*+•]|\d{1,3}[.)])[ \t]+\S", re.MULTILINE)
+_HEADING = re.compile(r"^#{1,6}[ \t]+(\S)", re.MULTILINE)
 
 
 class Admitted(msgspec.Struct, Generic[T_co]):
@@ -40,10 +47,10 @@ def admit(value: T, salt: bytes) -> Admitted[T]:
         return SCHEME + name
 
     def scrub(text: str, label: str = "") -> str:
-        return credentials.replace(text, credentials.find(text, label), reference)
+        return scanner.replace(text, scanner.find(text, label), reference)
 
     for field in ("namespace", "author", "origin"):  # looked up by their exact text, so no reference can stand in them
-        if credentials.find(getattr(value, field, None) or ""):
+        if scanner.find(getattr(value, field, None) or ""):
             raise InvalidInput(f"{field}: it holds what looks like a credential")
     if isinstance(value, Memory):
         changes = {"text": scrub(value.text), "source": scrub(value.source), "tags": tuple(map(scrub, value.tags))}
@@ -65,3 +72,24 @@ def embed(admitted: Sequence[Admitted[Memory | Relation]], featurizer: Featurize
     features = featurizer.describe_many(texts) if len(texts) > 1 else map(featurizer.describe, texts)
     for (item, _), described in zip(waiting, features, strict=True):
         item.features, item.label = described, featurizer.label
+
+
+def require_one_claim(text: str, max_chars: int, where: str = "") -> None:
+    if not max_chars:
+        return
+    lines = text.strip().splitlines()
+    plain = "\n".join(lines)
+    heading = _HEADING.search(plain)
+    if not all(map(str.strip, lines)):
+        raise NotOneClaim(f"{where}text: it has several paragraphs")
+    if len(lines) > 1 and _LIST_ITEM.search(plain):
+        raise NotOneClaim(f"{where}text: it is a list")
+    if heading and (len(lines) > 1 or not heading[1].islower()):  # "# of replicas is 3" is a claim
+        raise NotOneClaim(f"{where}text: it has a heading")
+    if len(plain) > max_chars and len(_LONG_TOKEN.sub(_weigh, plain)) > max_chars:
+        raise NotOneClaim(f"{where}text: it has {len(plain):,} characters; the limit is {max_chars} (max_memory_chars)")
+
+
+def _weigh(token: re.Match[str]) -> str:
+    opaque = token[0].startswith("AAAA") or re.search(r"[\d/]", token[0])
+    return "#" * _TOKEN_WEIGHT if opaque else token[0]

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import lru_cache
 
-from compartmentd.memory.folding import fold
-from compartmentd.memory.values import MAIN, PACKS
-from compartmentd.rpc.project import CAPTURES
+from compartmentd.memory.types import MAIN, PACKS
+from compartmentd.protocol.projects import CAPTURES
+from compartmentd.recall.text.folding import fold
 
 CORRESPONDENTS = ("peer/", "group/", "channel/")
 _BEFORE_ID = (*CORRESPONDENTS, CAPTURES)  # two people, or two folders, may differ in case alone

@@ -1,110 +1,162 @@
-"""Building, installing and removing packs."""
+"""A pack's file: the magic, the signer's Ed25519 key, a signature, and then the facts with their features."""
 
 from __future__ import annotations
 
-from typing import Any
+import re
+import struct
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime, time
+from hashlib import sha256
+from pathlib import Path
+from typing import Annotated
 
-from compartmentd import credentials
-from compartmentd.memory import mounts, pack_format
-from compartmentd.memory.call import Call, Reply, clean_tags
-from compartmentd.memory.draft import Draft
-from compartmentd.memory.pack_format import STARTER, Pack
-from compartmentd.memory.values import PACKS, InstalledPack
-from compartmentd.rpc.errors import BadPack, InvalidInput, NotFound
-from compartmentd.rpc.operations.upkeep import MAX_PACK
+import msgspec
+from msgspec import Meta, msgpack
 
+import compartmentd
+from compartmentd.errors import BadPack, InvalidInput
+from compartmentd.memory.catalog import Catalog
+from compartmentd.memory.types import PACKS, InstalledPack, Memory
+from compartmentd.recall.model.features import Featurizer
+from compartmentd.rpc.operations.upkeep import MAX_PACK_FACTS
+from compartmentd.system import paths
+from compartmentd.system.files import write_file
+from compartmentd.vault.records import Kind, Record
 
-def pack_build(call: Call, *, name: str, version: str, facts: list[dict[str, Any]], signing_key: bytes) -> Reply:
-    _require_free_name(name)
-    rows = [(fact["text"], fact["source"] or name, clean_tags(fact["tags"])) for fact in facts]
-    file = pack_format.sign(pack_format.build(name, version, rows, call.catalog.featurizer), signing_key)
-    if len(file) > MAX_PACK:
-        raise InvalidInput(f"facts: the pack would be {len(file):,} bytes; the limit is {MAX_PACK:,}")
-    pack = pack_format.decode(file[pack_format.BODY_START :])
-    _require_no_credentials(pack)
-    return _describe(pack, file) | {"file": file}
+MAGIC = b"compartment pack 1\n"
+KEY_SIZE, SIGNATURE_SIZE = 32, 64
+BODY_START = len(MAGIC) + KEY_SIZE + SIGNATURE_SIZE
+STARTER = "starter"
+NAME = r"\A[a-z0-9][a-z0-9._-]{0,63}\Z"
 
-
-def pack_install(call: Call, *, pack: bytes, trusted_keys: list[str]) -> Reply:
-    opened = pack_format.verify(pack, {key.strip().lower() for key in trusted_keys})
-    _require_free_name(opened.name)
-    _require_no_credentials(opened)
-    featurizer = call.catalog.featurizer
-    refitted = b"" if mounts.fits(opened, featurizer) else mounts.refit(opened, featurizer)
-    installed = InstalledPack(id=call.new_id(), created=call.now, author=call.who.caller, name=opened.name, file=pack)
-
-    def plan(draft: Draft) -> None:
-        if not draft.knows(installed.id):
-            for earlier in draft.every(InstalledPack):
-                if earlier.name == opened.name:
-                    draft.erase(earlier.id)
-            draft.put(installed, refitted)
-
-    call.write("pack install", plan)
-    return _describe(opened, pack)
+STARTER_FILE = Path(compartmentd.__file__).parent / "bundled" / "starter.pack"
+STARTER_NAMESPACE = PACKS + STARTER
 
 
-def pack_remove(call: Call, *, name: str) -> Reply:
-    if name == STARTER:
-        raise InvalidInput(
-            "the starter facts are part of the program", "`compartment config search_starter_facts false`"
+class Fact(msgspec.Struct, array_like=True, gc=False):
+    text: Annotated[str, Meta(min_length=1, max_length=2000)]
+    source: Annotated[str, Meta(max_length=1024)]
+    tags: Annotated[tuple[Annotated[str, Meta(max_length=256)], ...], Meta(max_length=64)]
+    features: bytes
+
+
+class Pack(msgspec.Struct):
+    name: Annotated[str, Meta(pattern=NAME)]
+    version: Annotated[str, Meta(max_length=64)]
+    built: date
+    label: Annotated[str, Meta(max_length=64)]  # of the model that made the features
+    facts: Annotated[list[Fact], Meta(max_length=MAX_PACK_FACTS)]
+
+
+def build_pack(
+    name: str, version: str, facts: Iterable[tuple[str, str, Sequence[str]]], featurizer: Featurizer
+) -> bytes:
+    """The body of a pack of (text, source, tags)."""
+    if not re.match(NAME, name):
+        raise InvalidInput("name: use lower-case letters, digits, dots, hyphens and underscores")
+    distinct = {text: (source, tuple(tags)) for text, source, tags in facts}
+    features = featurizer.describe_many(list(distinct))
+    rows = [Fact(text, *rest, each) for (text, rest), each in zip(distinct.items(), features, strict=True)]
+    return msgpack.encode(Pack(name, version, date.today(), featurizer.label, rows))
+
+
+def decode_pack(body: bytes) -> Pack:
+    try:
+        return msgpack.decode(body, type=Pack)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise BadPack(f"the pack is malformed: {error}") from None
+
+
+def sign_pack(body: bytes, seed: bytes) -> bytes:
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+    key = Ed25519PrivateKey.from_private_bytes(seed)
+    return MAGIC + key.public_key().public_bytes_raw() + key.sign(MAGIC + body) + body
+
+
+def signer_of(file: bytes) -> str:
+    return file[len(MAGIC) : len(MAGIC) + KEY_SIZE].hex()
+
+
+def verify_pack(file: bytes, trusted_keys: Collection[str]) -> Pack:
+    """Nothing in the body is parsed until a trusted key has vouched for it."""
+    from cryptography.exceptions import InvalidSignature
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
+    if not file.startswith(MAGIC) or len(file) < BODY_START:
+        raise BadPack("this is not a pack")
+    key, signature, body = signer_of(file), file[BODY_START - SIGNATURE_SIZE : BODY_START], file[BODY_START:]
+    try:
+        Ed25519PublicKey.from_public_bytes(bytes.fromhex(key)).verify(signature, MAGIC + body)
+    except InvalidSignature:
+        raise BadPack("the pack was altered after it was signed") from None
+    if key not in trusted_keys:
+        raise BadPack(
+            f"the pack is signed by {key}, which is not a trusted key",
+            "get the key from the pack's author by a way that you trust, and pass it as `--trusted-key`",
         )
-
-    def plan(draft: Draft) -> None:
-        named = [each for each in draft.every(InstalledPack) if each.name == name]
-        if not named and not call.resent:
-            raise _not_installed(name)
-        for each in named:
-            draft.erase(each.id)
-
-    call.write("pack remove", plan)
-    return {"name": name, "removed": True}
+    return decode_pack(body)
 
 
-def pack_list(call: Call) -> Reply:
-    installed = [_describe(mounts.unpack(each), each.file) for each in call.catalog.every(InstalledPack)]
-    return {"packs": [_describe(mounts.starter_pack(), None), *installed]}
+def starter_pack() -> Pack:
+    """It is built with the package and trusted as the code is, so it has no signature."""
+    return decode_pack(STARTER_FILE.read_bytes())
 
 
-def pack_export(call: Call, *, name: str) -> Reply:
-    installed = next((each for each in call.catalog.every(InstalledPack) if each.name == name), None)
-    if installed is None and name != STARTER:
-        raise _not_installed(name)
-    pack = mounts.unpack(installed) if installed else mounts.starter_pack()
-    facts = [{"text": fact.text, "source": fact.source, "tags": fact.tags} for fact in pack.facts]
-    return {"facts": facts, "file": installed and installed.file}
+def unpack(installed: InstalledPack) -> Pack:
+    return decode_pack(installed.file[BODY_START:])
 
 
-def _describe(pack: Pack, file: bytes | None) -> Reply:
-    return {
-        "name": pack.name,
-        "version": pack.version,
-        "namespace": PACKS + pack.name,
-        "records": len(pack.facts),
-        "signer": pack_format.signer(file) if file else None,
-    }
+def fact_ids(pack: Pack) -> list[str]:
+    """From the texts, so that a fact that was forgotten stays so in the pack's next version."""
+    return [sha256(f"{pack.name}\0{fact.text}".encode()).hexdigest()[:32] for fact in pack.facts]
 
 
-def _require_free_name(name: str) -> None:
-    if name == STARTER:
-        raise InvalidInput(f"name: `{STARTER}` is the bundled pack's")
+def fits(pack: Pack, featurizer: Featurizer) -> bool:
+    """Whether a pack's own features can be used. Any that the index cannot take would stop every later unlock."""
+    if pack.label != featurizer.label:
+        return False
+    try:
+        mount(Catalog(featurizer), pack, None)
+    except (ValueError, IndexError, struct.error, msgspec.DecodeError):
+        return False
+    return True
 
 
-def _require_no_credentials(pack: Pack) -> None:
-    """A signed fact cannot be rewritten to hold a reference, so it is refused."""
-    for number, fact in enumerate(pack.facts, 1):
-        if credentials.find("\n".join((fact.text, fact.source, *fact.tags))):
-            raise BadPack(f"fact {number} of the pack holds what looks like a credential")
+def refit(pack: Pack, featurizer: Featurizer) -> bytes:
+    """The features of a pack's facts for another model than the one that it was built with."""
+    return msgpack.encode(featurizer.describe_many([fact.text for fact in pack.facts]))
 
 
-def _not_installed(name: str) -> NotFound:
-    return NotFound(f"no pack named {name!r} is installed", "`compartment pack list` shows them")
+def mount(catalog: Catalog, pack: Pack, refitted: bytes | None) -> None:
+    features = msgpack.decode(refitted, type=list[bytes]) if refitted else [fact.features for fact in pack.facts]
+    common = Memory(
+        created=datetime.combine(pack.built, time(), UTC).timestamp(),
+        author="pack",
+        text="",
+        source="",
+        discovered=pack.built.isoformat(),
+        namespace=PACKS + pack.name,
+    )
+    records = {}
+    for fact_id, fact, described in zip(fact_ids(pack), pack.facts, features, strict=True):
+        if not catalog.knows(fact_id):  # else it was forgotten or superseded
+            memory = msgspec.structs.replace(common, text=fact.text, source=fact.source, tags=fact.tags)
+            records[fact_id] = Record(fact_id, Kind.MEMORY, msgpack.encode(memory), described)
+    catalog.apply(records.values(), mounted=True)
 
 
-HANDLERS = {
-    "pack_build": pack_build,
-    "pack_install": pack_install,
-    "pack_remove": pack_remove,
-    "pack_list": pack_list,
-    "pack_export": pack_export,
-}
+def mount_starter(catalog: Catalog) -> None:
+    pack, featurizer = starter_pack(), catalog.featurizer
+    if pack.label == featurizer.label:
+        mount(catalog, pack, None)
+        return
+    # The facts are public, so their features for another model can be kept outside the vault.
+    digest = sha256("".join([featurizer.label, *fact_ids(pack)]).encode()).hexdigest()[:16]
+    cache = Path(paths.home_dir(), "state", f"starter-{digest}.features")
+    refitted = cache.read_bytes() if cache.exists() else refit(pack, featurizer)
+    if not cache.exists():
+        with suppress(OSError):  # then the next unlock is as slow as this one
+            write_file(cache, refitted)
+    mount(catalog, pack, refitted)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from compartmentd.memory import values
+from compartmentd.memory import types
 from compartmentd.memory.access import ANYONE, CHAT
-from compartmentd.memory.values import Grant, grant_id
+from compartmentd.memory.types import Grant, grant_id
 from compartmentd.vault.records import Kind, Record
-from compartmentd.vault.survey import Survey
+from compartmentd.vault.repair.verify import Verification
 from compartmentd.vault.writing import Change
 
 # Whoever lost a grant falls back on one of these: an agent on the first, a correspondent on the second.
@@ -20,42 +20,44 @@ GRANTING = {"grant", "revoke"}
 class Recovery:
     """For use once the survey's records have been read."""
 
-    def __init__(self, survey: Survey, caller: str) -> None:
-        self.survey, self._caller = survey, caller
+    def __init__(self, verification: Verification, caller: str) -> None:
+        self.verification, self._caller = verification, caller
 
     def closing_change(self) -> Change:
-        survey = self.survey
+        verification = self.verification
         records = [Record(each, Kind.TOMBSTONE) for each in self._absent(erased=True)]
         if self._grant_may_be_lost():
             for name in FALLBACKS:
-                if name == ANYONE or grant_id(name) in survey.history.latest:
+                if name == ANYONE or grant_id(name) in verification.history.latest:
                     closed = Grant(created=time.time(), author=self._caller, caller=name, grants={"*": "none"})
-                    records.append(Record(grant_id(name), Kind.GRANT, values.encode(closed)))
+                    records.append(Record(grant_id(name), Kind.GRANT, types.encode(closed)))
         lost = sorted(set(self._absent(erased=False)) - {record.id for record in records})
-        return Change(self._caller, "recover", records, lost=lost, gaps=sorted(survey.history.gaps))
+        return Change(self._caller, "recover", records, lost=lost, gaps=sorted(verification.history.gaps))
 
     def losses(self) -> dict[str, Any]:
-        survey = self.survey
+        verification = self.verification
         return {
             "lost": len(self._absent(erased=False)) + self._unnamed(),
-            "lost_audit_entries": survey.history.lost_entries,
-            "count_is_certain": survey.vault.plain_head is not None,
+            "lost_audit_entries": verification.history.lost_entries,
+            "count_is_certain": verification.vault.plain_head is not None,
             "access_closed": self._grant_may_be_lost(),
         }
 
     def _absent(self, *, erased: bool) -> list[str]:
-        return sorted(each for each in self.survey.absent if self.survey.history.latest[each].erased == erased)
+        return sorted(
+            each for each in self.verification.absent if self.verification.history.latest[each].erased == erased
+        )
 
     def _unnamed(self) -> int:
         """Lost rows that the audit chain cannot account for, because their entries were lost too."""
-        return max(self.survey.lost_rows + len(self.survey.replayed) - len(self.survey.absent), 0)
+        return max(self.verification.lost_rows + len(self.verification.replayed) - len(self.verification.absent), 0)
 
     def _grant_may_be_lost(self) -> bool:
-        survey = self.survey
-        vault, history = survey.vault, survey.history
+        verification = self.verification
+        vault, history = verification.vault, verification.history
         # A grant that two copies changed was last written by their merge.
         suspects = GRANTING | {"merge", "recover"}
         named = any(history.latest[each].action in suspects for each in self._absent(erased=False))
         if vault.plain_head is None:  # then nothing says what the vault held
-            return named or bool(self._unnamed()) or bool(history.lost_entries and survey.kinds[Kind.GRANT])
+            return named or bool(self._unnamed()) or bool(history.lost_entries and verification.kinds[Kind.GRANT])
         return Kind.GRANT in vault.head.kinds and (named or bool(self._unnamed()))

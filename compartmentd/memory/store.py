@@ -11,13 +11,13 @@ from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from compartmentd import drafts
-from compartmentd.memory import loading, mounts
-from compartmentd.memory.derived import labelled
-from compartmentd.memory.draft import Draft
-from compartmentd.memory.values import InstalledPack
-from compartmentd.recall.features import Featurizer
-from compartmentd.rpc.errors import CompartmentError, StorageFailed, VaultLocked
+from compartmentd.errors import CompartmentError, StorageFailed, VaultLocked
+from compartmentd.memory import indexing, packs
+from compartmentd.memory.indexing import labelled
+from compartmentd.memory.transaction import Transaction
+from compartmentd.memory.types import InstalledPack
+from compartmentd.recall.model.features import Featurizer
+from compartmentd.system import drafts
 from compartmentd.vault.records import Kind, Record
 from compartmentd.vault.vault import Vault
 from compartmentd.vault.writing import Change
@@ -27,7 +27,7 @@ R = TypeVar("R")
 
 class _Job(NamedTuple):
     change: Change
-    plan: Callable[[Draft], Any]
+    plan: Callable[[Transaction], Any]
     always_audit: bool
     reply: Future[Any]
 
@@ -42,14 +42,14 @@ class Store:
         self._unflushed: Counter[str] = Counter()
         self._closed = False
         drafts.sweep(vault.container.path)
-        self.catalog, remade = loading.load(vault.records(), featurizer)
+        self.catalog, remade = indexing.load(vault.records(), featurizer)
         if remade and not vault.read_only and not vault.signed:  # writing would drop the signature
             try:
-                vault.rederive(remade)
+                vault.save_features(remade)
             except StorageFailed as error:
                 logging.warning("rebuilt search data was not saved: %s", error)
 
-    def write(self, caller: str, action: str, plan: Callable[[Draft], R]) -> R:
+    def write(self, caller: str, action: str, plan: Callable[[Transaction], R]) -> R:
         """Run a plan and make its changes durable. Writes that wait together commit together."""
         reply: R = self._submit(_Job(Change(caller, action), plan, False, Future()))
         return reply
@@ -88,7 +88,7 @@ class Store:
     def labelled(self, records: Sequence[Record]) -> list[Record]:
         """The records as the vault keeps them."""
         label = self.catalog.featurizer.label
-        return [replace(r, derived=labelled(label, r.derived)) if r.derived else r for r in records]
+        return [replace(r, features=labelled(label, r.features)) if r.features else r for r in records]
 
     def _submit(self, job: _Job) -> Any:
         self._jobs.append(job)
@@ -107,11 +107,11 @@ class Store:
         self.require_open()
         self.vault.require_writable()
         drafts.remove_stranded()
-        draft = Draft(self.catalog)
+        transaction = Transaction(self.catalog)
         planned, changes = [], []
         for job in group:
             try:
-                reply, records = draft.run(job.plan)
+                reply, records = transaction.run(job.plan)
             except CompartmentError as refusal:
                 job.reply.set_exception(refusal)
                 continue
@@ -134,8 +134,8 @@ class Store:
         """Bring committed records, with their derived data bare, into the catalog."""
         for record in records:
             if record.kind == Kind.TOMBSTONE and (removed := self.catalog.get(InstalledPack, record.id)):
-                self.catalog.unmount(mounts.fact_ids(mounts.unpack(removed)))
+                self.catalog.unmount(packs.fact_ids(packs.unpack(removed)))
         self.catalog.apply(records)
         for record in records:
             if record.kind == Kind.PACK:
-                loading.mount_installed(self.catalog, record)
+                indexing.mount_installed(self.catalog, record)

@@ -10,7 +10,7 @@ from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from compartmentd.rpc.errors import InvalidInput
+from compartmentd.errors import InvalidInput
 
 Moment = str | int | float
 

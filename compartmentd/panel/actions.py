@@ -9,10 +9,10 @@ from typing import Any
 
 from compartmentd import settings
 from compartmentd.cli.context import Context
+from compartmentd.client.connection import absent_status
 from compartmentd.dashboard.entrance import Entrance, open_browser
-from compartmentd.rpc import locate
-from compartmentd.rpc.client import absent_status
-from compartmentd.rpc.errors import BadSettings, CompartmentError, NotRunning, NoVault
+from compartmentd.errors import BadSettings, CompartmentError, NotRunning, NoVault
+from compartmentd.system import paths
 from compartmentd.unlocking import keychain, startup
 
 LISTED = 50
@@ -22,7 +22,7 @@ PATIENCE_SECONDS = 10
 class Actions:
     def __init__(self, context: Context) -> None:
         self.context = context
-        self._settings_path = Path(locate.settings_path(context.vault))
+        self._settings_path = Path(paths.settings_path(context.vault))
         self._entrance: Entrance | None = None
 
     def call(self, operation: str, /, **arguments: object) -> Any:
@@ -50,7 +50,7 @@ class Actions:
         chosen = copy.copy(self.context)
         chosen.keyfile = keyfile or None
         if operation == "init" and os.path.lexists(chosen.vault):
-            locate.refuse_incumbent(chosen.vault)
+            paths.refuse_incumbent(chosen.vault)
         content = chosen.read_keyfile()
         if remember:
             keychain.require_available()

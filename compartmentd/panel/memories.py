@@ -50,7 +50,7 @@ class MemoriesTab(ttk.Frame):
         if not self._loading:
             self._loading, query = True, self._query.get().strip()
             work = partial(self._panel.actions.memories, query)
-            self._panel.errands.run(self, work, partial(self._answered, query), self._loaded)
+            self._panel.background.run(self, work, partial(self._answered, query), self._loaded)
 
     def _typed(self) -> bool:
         self.after_idle(self.refresh)
@@ -101,4 +101,4 @@ class MemoriesTab(ttk.Frame):
     def _erase_chosen(self) -> None:
         self._ask(False)
         actions, (record_id,) = self._panel.actions, self._rows.selection()
-        self._panel.errands.run(self, lambda: actions.call("forget", record_id=record_id), lambda _: self.refresh())
+        self._panel.background.run(self, lambda: actions.call("forget", record_id=record_id), lambda _: self.refresh())

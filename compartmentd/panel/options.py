@@ -7,7 +7,8 @@ from collections.abc import Callable
 from tkinter import ttk
 from typing import TYPE_CHECKING
 
-from compartmentd.panel import autostart, look
+from compartmentd.install import login_item
+from compartmentd.panel import look
 from compartmentd.panel.look import GAP
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class OptionsTab(ttk.Frame):
         self._switch(
             "Open this panel at login",
             "So that you can unlock the vault after a restart without a terminal.",
-            autostart.enabled,
+            login_item.enabled,
             self._start_at_login,
         )
         ttk.Button(self, text="Quit the panel", command=panel.root.quit).pack(side="bottom", anchor="e")
@@ -36,24 +37,24 @@ class OptionsTab(ttk.Frame):
     def _start_at_login(self, on: bool) -> None:
         context = self._panel.actions.context
         if on:
-            autostart.enable(context.vault, keyfile=context.keyfile, assert_offline=context.assert_offline)
+            login_item.enable(context.vault, keyfile=context.keyfile, assert_offline=context.assert_offline)
         else:
-            autostart.disable()
+            login_item.disable()
 
     def _switch(self, text: str, about: str, read: Callable[[], bool], write: Callable[[bool], None]) -> None:
         """It shows what is on disk, which the command line may change too."""
-        errands = self._panel.errands
+        background = self._panel.background
 
         def show(on: bool) -> None:
             box.state(["!alternate", "!disabled", "selected" if on else "!selected"])
 
         def load(_: object = None) -> None:
-            errands.run(self, read, show)
+            background.run(self, read, show)
 
         def save() -> None:
             on = box.instate(["selected"])
             look.enable(box, False)
-            errands.run(self, lambda: write(on), load, load)
+            background.run(self, lambda: write(on), load, load)
 
         box = ttk.Checkbutton(self, text=text, command=save, state="disabled")
         box.pack(anchor="w", pady=(GAP, 0))

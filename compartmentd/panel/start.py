@@ -7,8 +7,8 @@ from pathlib import Path
 
 from compartmentd.cli import output, setup
 from compartmentd.cli.context import Context
-from compartmentd.rpc import locate
-from compartmentd.rpc.errors import CompartmentError
+from compartmentd.errors import CompartmentError
+from compartmentd.system import paths
 
 
 class NoDesktop(CompartmentError):
@@ -30,7 +30,7 @@ def start(context: Context, *, background: bool) -> None:
     root.withdraw()
 
     # The first panel holds this file. A later one adds to it, which asks the first to show its window.
-    bell = Path(locate.state_path(context.vault, "panel"))
+    bell = Path(paths.state_path(context.vault, "panel"))
     bell.parent.mkdir(0o700, parents=True, exist_ok=True)
     with bell.open("ab") as held:
         try:
@@ -42,4 +42,4 @@ def start(context: Context, *, background: bool) -> None:
         held.truncate(0)
         from compartmentd.panel.window import Panel
 
-        Panel(root, context, background=background, rings=lambda: os.fstat(held.fileno()).st_size).run()
+        Panel(root, context, hidden=background, rings=lambda: os.fstat(held.fileno()).st_size).run()

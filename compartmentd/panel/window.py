@@ -12,12 +12,12 @@ from compartmentd.cli import output
 from compartmentd.cli.context import Context
 from compartmentd.panel import look
 from compartmentd.panel.actions import Actions
-from compartmentd.panel.clients import ClientsTab
-from compartmentd.panel.doorway import Doorway
-from compartmentd.panel.errands import Errands
+from compartmentd.panel.agents import AgentsTab
+from compartmentd.panel.background import Background
 from compartmentd.panel.look import GAP
 from compartmentd.panel.memories import MemoriesTab
 from compartmentd.panel.options import OptionsTab
+from compartmentd.panel.unlock_form import UnlockForm
 
 if TYPE_CHECKING:
     from compartmentd.panel.tray import Tray
@@ -27,9 +27,9 @@ NO_VAULT, LOCKED, UNLOCKED = "Welcome", "Locked", "Unlocked"
 
 
 class Panel:
-    def __init__(self, root: tk.Tk, context: Context, *, background: bool, rings: Callable[[], int]) -> None:
+    def __init__(self, root: tk.Tk, context: Context, *, hidden: bool, rings: Callable[[], int]) -> None:
         """`rings` counts the times that the user has asked for the panel again."""
-        self.root, self.actions, self.errands = root, Actions(context), Errands(root, self.report)
+        self.root, self.actions, self.background = root, Actions(context), Background(root, self.report)
         self._rings, self._rung = rings, 0
         self._state = self._revision = self._trouble = ""
         self._asked = self._answered = 0
@@ -57,7 +57,7 @@ class Panel:
 
         self._tray = self._make_tray()
         root.protocol("WM_DELETE_WINDOW", root.withdraw if self._tray else root.quit)
-        if not (background and self._tray):
+        if not (hidden and self._tray):
             self.reveal()
 
     def run(self) -> None:
@@ -87,7 +87,7 @@ class Panel:
                 self._follow(status)
             then()
 
-        self.errands.run(self.root, lambda: self.actions.status(start=number == 1), answered, then)
+        self.background.run(self.root, lambda: self.actions.status(start=number == 1), answered, then)
 
     def _watch(self) -> None:
         if (rung := self._rings()) != self._rung:
@@ -119,13 +119,13 @@ class Panel:
             self._tray.show(locked=state != UNLOCKED)
         if state != UNLOCKED:
             self._buttons.pack_forget()
-            Doorway(self, create=state == NO_VAULT).pack(fill="x")
+            UnlockForm(self, create=state == NO_VAULT).pack(fill="x")
             return
         self._buttons.pack(side="right")
         tabs = ttk.Notebook(self.body)
         self._memories = MemoriesTab(tabs, self)
         tabs.add(self._memories, text="Memories")
-        tabs.add(ClientsTab(tabs, self), text="Clients")
+        tabs.add(AgentsTab(tabs, self), text="Clients")
         tabs.add(OptionsTab(tabs, self), text="Options")
         tabs.enable_traversal()
         tabs.pack(fill="both", expand=True)
@@ -136,13 +136,13 @@ class Panel:
             self.report("the keychain's item is no longer used, but could not be deleted" if remains else "")
             self.check()
 
-        self.errands.run(self.root, lambda: self.actions.call("lock"), locked)
+        self.background.run(self.root, lambda: self.actions.call("lock"), locked)
 
     def _open_dashboard(self) -> None:
         if self._dashboard.instate(["!disabled"]):
             look.enable(self._dashboard, False)
             ready = partial(look.enable, self._dashboard, True)
-            self.errands.run(self.root, self.actions.open_dashboard, lambda _: ready(), ready)
+            self.background.run(self.root, self.actions.open_dashboard, lambda _: ready(), ready)
 
     def _make_tray(self) -> Tray | None:
         try:
@@ -154,7 +154,7 @@ class Panel:
         return Tray({text: self._posting(action) for text, action in menu.items()})
 
     def _posting(self, action: Callable[[], None]) -> Callable[[], None]:
-        return lambda: self.errands.post(action)
+        return lambda: self.background.post(action)
 
 
 def _summary(status: dict[str, Any]) -> str:

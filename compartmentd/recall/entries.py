@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import msgspec
 
 
-class Entry(msgspec.Struct, gc=False):
+class IndexEntry(msgspec.Struct, gc=False):
     features: bytes
     namespace: str
     tags: Sequence[str]
@@ -13,7 +13,7 @@ class Entry(msgspec.Struct, gc=False):
     discovered: int  # a date's ordinal
     expires_at: float  # infinite if never
     importance: float
-    reference: bool  # a starter or pack fact
+    from_pack: bool  # a starter or pack fact
     opinion: bool
     quarantined: bool
 

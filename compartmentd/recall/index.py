@@ -6,14 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from compartmentd.recall.arrays import Ints, largest
-from compartmentd.recall.candidates import Candidates, gather
-from compartmentd.recall.entries import Entry, Filter, Hit
-from compartmentd.recall.features import Featurizer, passage, passages_of
-from compartmentd.recall.likeness import CHANGED_COSINE, Claim, repeats
-from compartmentd.recall.opinions import brought_up_to_date
-from compartmentd.recall.query import Query
-from compartmentd.recall.search import Search
-from compartmentd.recall.table import Table
+from compartmentd.recall.entries import Filter, Hit, IndexEntry
+from compartmentd.recall.model.features import Featurizer, passage, passages_of
+from compartmentd.recall.ranking.candidates import Candidates, gather
+from compartmentd.recall.ranking.opinions import brought_up_to_date
+from compartmentd.recall.ranking.query import Query
+from compartmentd.recall.ranking.search import Search
+from compartmentd.recall.storage.table import Table
+from compartmentd.recall.text.likeness import CHANGED_COSINE, NewerText, repeats
 
 LISTED = 20
 # A rival is sought among the latest memories and those that share the most words, so a store's cost stays level.
@@ -32,13 +32,13 @@ class Index:
         self._table = Table(featurizer.encoder.width, featurizer.encoder.distance_scale)
         self._lock = threading.Lock()
 
-    def add(self, entries: Sequence[Entry]) -> range:
+    def add(self, entries: Sequence[IndexEntry]) -> range:
         """Rows are consecutive and never reused."""
         passages = self._featurizer.unpack(entry.features for entry in entries)
         with self._lock:
             return self._table.add(entries, passages)
 
-    def update(self, row: int, entry: Entry) -> None:
+    def update(self, row: int, entry: IndexEntry) -> None:
         """Change everything about a row but its features."""
         with self._lock:
             self._table.update(row, entry)
@@ -70,7 +70,7 @@ class Index:
             slots = table.first_slots(filter)
             days = np.maximum(filter.now - table.created.values[slots], 0) / 86_400
             worth = table.importance.values[slots] * table.fading(slots, half_lives, filter.now)
-            worth = worth + NOVELTY * 0.5 ** (days / NOVELTY_DAYS) - 2 * table.reference.values[slots]
+            worth = worth + NOVELTY * 0.5 ** (days / NOVELTY_DAYS) - 2 * table.from_pack.values[slots]
             rows = table.snapshot(slots[largest(worth, min(3 * limit, MOST_SALIENT))], half_lives, filter.now)
         if not len(rows.row):
             return []
@@ -96,7 +96,7 @@ class Index:
         new = self._featurizer.unpack([features])
         with self._lock:
             table = self._table
-            visible = table.visible(filter) & ~table.reference.values
+            visible = table.visible(filter) & ~table.from_pack.values
             slots = np.flatnonzero(visible)
             recent, older = slots[-RECENT_RIVALS:], slots[:0]
             if len(slots) > RECENT_RIVALS:
@@ -112,7 +112,7 @@ class Index:
             rows, numbers = table.row.values[slots[nearest]], table.passage.values[slots[nearest]]
         if not len(rows):
             return []
-        claim = Claim(passage(text, 0))
+        claim = NewerText(passage(text, 0))
         judged = zip(rows.tolist(), passages_of(self._text_of, rows, numbers), cosines[nearest].tolist(), strict=True)
         return list(dict.fromkeys(row for row, older, cosine in judged if claim.may_outdate(older, cosine)))[:limit]
 

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import msgspec
 
-from compartmentd.files import write_file
-from compartmentd.rpc import locate
-from compartmentd.rpc.errors import CompartmentError
+from compartmentd.errors import CompartmentError
+from compartmentd.system import paths
+from compartmentd.system.files import write_file
 
 BUS = "DBUS_SESSION_BUS_ADDRESS"
 PROMPT_SECONDS, START_SECONDS, LOCK_SECONDS = 120, 15, 5
@@ -76,7 +76,7 @@ def forget(vault: str) -> None:
 
 
 def _visit(verb: str, vault: str, note: _Note, seconds: int, given: bytes = b"") -> bytes:
-    command = [sys.executable, "-P", "-m", "compartmentd.unlocking.keychain_visit", verb, locate.vault_key(vault)]
+    command = [sys.executable, "-P", "-m", "compartmentd.unlocking.keychain_visit", verb, paths.vault_key(vault)]
     for bus in [each for each in dict.fromkeys((note.bus, os.environ.get(BUS))) if each] or [""]:
         environment = dict(os.environ) | ({BUS: bus} if bus else {})
         try:
@@ -90,7 +90,7 @@ def _visit(verb: str, vault: str, note: _Note, seconds: int, given: bytes = b"")
 
 
 def _note_path(vault: str) -> Path:
-    return Path(locate.state_path(vault, "keychain"))
+    return Path(paths.state_path(vault, "keychain"))
 
 
 def _read_note(vault: str) -> _Note | None:

@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-from compartmentd.rpc.errors import CompartmentError
+from compartmentd.errors import CompartmentError
 from compartmentd.unlocking.secret_ref import (
     PROTOCOL_VERSION,
     EnvProvider,

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import msgspec
 
-from compartmentd.rpc import locate
 from compartmentd.settings import Config, load
+from compartmentd.system import paths
 from compartmentd.unlocking import keychain, providers
 
 
-class StartCredential(msgspec.Struct, frozen=True):
+class StartFactors(msgspec.Struct, frozen=True):
     origin: str  # where it came from, for an error
     passphrase: str
     keyfile: str | None = None  # a path
@@ -21,7 +21,7 @@ class StartCredential(msgspec.Struct, frozen=True):
 
 def lock_marker(vault: str) -> Path:
     """Left by an explicit lock, and cleared only by an explicit unlock."""
-    return Path(locate.state_path(vault, "locked"))
+    return Path(paths.state_path(vault, "locked"))
 
 
 def stay_locked(vault: str) -> dict[str, bool]:
@@ -40,23 +40,23 @@ def stay_locked(vault: str) -> dict[str, bool]:
     return {}
 
 
-def resolve(vault: str, config: Config, keyfile: str | None) -> StartCredential | None:
+def resolve(vault: str, config: Config, keyfile: str | None) -> StartFactors | None:
     if lock_marker(vault).exists():
         return None
     keyfile = keyfile or configured_keyfile(vault, config)
     if passphrase := os.environ.get("COMPARTMENT_PASSPHRASE"):
-        return StartCredential("COMPARTMENT_PASSPHRASE", passphrase, keyfile)
+        return StartFactors("COMPARTMENT_PASSPHRASE", passphrase, keyfile)
     if passphrase := configured_passphrase(vault, config):
-        return StartCredential(f"the SecretRef {config.settings.passphrase}", passphrase, keyfile)
+        return StartFactors(f"the SecretRef {config.settings.passphrase}", passphrase, keyfile)
     if keychain.holds(vault):
         item = keychain.recall(vault)
-        return StartCredential("the keychain's item", item.passphrase, keyfile or item.keyfile)
+        return StartFactors("the keychain's item", item.passphrase, keyfile or item.keyfile)
     return None
 
 
 def rehearse(vault: str) -> None:
     """Find out now that the next start would fail. A variable is not tried: the daemon's may not be this shell's."""
-    config = load(Path(locate.settings_path(vault)))
+    config = load(Path(paths.settings_path(vault)))
     if config.settings.passphrase and config.settings.passphrase.source != "env":
         configured_passphrase(vault, config)
 
@@ -70,7 +70,7 @@ def configured_passphrase(vault: str, config: Config) -> str | None:
     ref = config.settings.passphrase
     if ref is None:
         return None
-    path = Path(locate.settings_path(vault))
+    path = Path(paths.settings_path(vault))
     try:
         if ref.source == "exec":
             providers.require_own(path)  # whoever can write it chooses what runs

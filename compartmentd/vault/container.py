@@ -12,9 +12,9 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from compartmentd.drafts import nameless
-from compartmentd.rpc.errors import NoVault, StorageFailed, VaultDamaged, VaultReplaced
-from compartmentd.vault.meter import Meter
+from compartmentd.errors import NoVault, StorageFailed, VaultDamaged, VaultReplaced
+from compartmentd.system.drafts import nameless
+from compartmentd.vault.progress import Progress
 
 APPLICATION_ID = 0x436D7074  # "Cmpt"
 # The header is kept in two tables so that its copies lie on different pages.
@@ -126,11 +126,11 @@ class Container:
         if verdict != b"ok":
             raise VaultDamaged(f"the vault's file is damaged: {verdict.decode(errors='replace').splitlines()[-1]}")
 
-    def copy_to(self, draft: Path, meter: Meter) -> None:
+    def copy_to(self, draft: Path, progress: Progress) -> None:
         with translated_errors(), closing(_throwaway(draft)) as copy:
-            self._copy(copy, meter)
+            self._copy(copy, progress)
 
-    def snapshot(self, meter: Meter) -> Scratch:
+    def snapshot(self, progress: Progress) -> Scratch:
         """A copy of the pages, on the vault's own disk, to read at leisure while the vault is written to."""
         try:
             with nameless(self.path) as draft, translated_errors():
@@ -139,15 +139,15 @@ class Container:
             raise StorageFailed(f"no file can be made beside the vault: {error.strerror}") from None
         try:
             with translated_errors():
-                self._copy(copy, meter)
+                self._copy(copy, progress)
         except BaseException:
             copy.close()
             raise
         return Scratch(self.path, copy)
 
-    def _copy(self, copy: sqlite3.Connection, meter: Meter) -> None:
-        meter.expect(next(self.rows("PRAGMA page_count"))[0])
-        self._db.backup(copy, pages=PAGES_AT_ONCE, progress=lambda *_: meter.advance(PAGES_AT_ONCE))
+    def _copy(self, copy: sqlite3.Connection, progress: Progress) -> None:
+        progress.expect(next(self.rows("PRAGMA page_count"))[0])
+        self._db.backup(copy, pages=PAGES_AT_ONCE, progress=lambda *_: progress.advance(PAGES_AT_ONCE))
 
     @property
     def replaced(self) -> bool:

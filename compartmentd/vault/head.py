@@ -5,7 +5,7 @@ from __future__ import annotations
 import msgspec
 from msgspec import msgpack
 
-from compartmentd.rpc.errors import ForeignVault
+from compartmentd.errors import ForeignVault
 from compartmentd.vault.keys import Keys, Role
 
 FEATURES: frozenset[str] = frozenset()  # the required features that this release understands

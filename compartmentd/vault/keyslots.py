@@ -13,7 +13,7 @@ import msgspec
 from argon2.low_level import Type, hash_secret_raw
 from msgspec import Meta, msgpack
 
-from compartmentd.rpc.errors import ForeignVault, KeyfileNeeded, VaultDamaged, WrongPassphrase
+from compartmentd.errors import ForeignVault, KeyfileNeeded, VaultDamaged, WrongPassphrase
 from compartmentd.vault import cipher
 from compartmentd.vault.fields import encode_over
 from compartmentd.vault.keys import Keys, Purpose, derive
@@ -23,12 +23,12 @@ CHECKSUM_SIZE = 32
 Sixteen = Annotated[bytes, Meta(min_length=16, max_length=16)]
 
 
-class Credential(msgspec.Struct, frozen=True):
+class Factors(msgspec.Struct, frozen=True):
     passphrase: str
     keyfile_digest: bytes | None = None
 
     @classmethod
-    def of(cls, passphrase: str, keyfile: bytes | None) -> Credential:
+    def of(cls, passphrase: str, keyfile: bytes | None) -> Factors:
         return cls(passphrase, None if keyfile is None else sha256(keyfile).digest())
 
     def __repr__(self) -> str:
@@ -45,18 +45,18 @@ class Keyslot(msgspec.Struct, frozen=True):
     wrapped: bytes = b""
 
     @classmethod
-    def wrap(cls, master: bytes, credential: Credential, vault_id: bytes) -> Keyslot:
-        slot = cls(64 << 10, 3, 4, os.urandom(16), keyfile=credential.keyfile_digest is not None)
-        return msgspec.structs.replace(slot, wrapped=cipher.wrap(slot._key(credential, vault_id), master, vault_id))
+    def wrap(cls, master: bytes, factors: Factors, vault_id: bytes) -> Keyslot:
+        slot = cls(64 << 10, 3, 4, os.urandom(16), keyfile=factors.keyfile_digest is not None)
+        return msgspec.structs.replace(slot, wrapped=cipher.wrap(slot._key(factors, vault_id), master, vault_id))
 
-    def unwrap(self, credential: Credential, vault_id: bytes) -> bytes:
-        return cipher.unwrap(self._key(credential, vault_id), self.wrapped, vault_id)
+    def unwrap(self, factors: Factors, vault_id: bytes) -> bytes:
+        return cipher.unwrap(self._key(factors, vault_id), self.wrapped, vault_id)
 
-    def _key(self, credential: Credential, vault_id: bytes) -> bytes:
+    def _key(self, factors: Factors, vault_id: bytes) -> bytes:
         # NFKC: keyboards and systems compose the same passphrase differently.
-        passphrase = unicodedata.normalize("NFKC", credential.passphrase).encode()
+        passphrase = unicodedata.normalize("NFKC", factors.passphrase).encode()
         stretched = hash_secret_raw(passphrase, self.salt, self.passes, self.memory_kib, self.lanes, 32, Type.ID)
-        second_factor = (credential.keyfile_digest or b"") if self.keyfile else b""
+        second_factor = (factors.keyfile_digest or b"") if self.keyfile else b""
         return derive(stretched + second_factor, Purpose.KEYSLOT, vault_id)
 
 
@@ -76,10 +76,10 @@ class Header(_Versioned, frozen=True):
     keyslots: Annotated[tuple[Keyslot, ...], Meta(min_length=1, max_length=4)]
 
     @classmethod
-    def new(cls, credential: Credential, vault_id: bytes | None = None) -> tuple[Header, Keys]:
+    def new(cls, factors: Factors, vault_id: bytes | None = None) -> tuple[Header, Keys]:
         """Draw a master key, for a new vault or for a new life of an old one."""
         master, vault_id = cipher.new_key(), vault_id or os.urandom(16)
-        return cls(FORMAT, vault_id, (Keyslot.wrap(master, credential, vault_id),)), Keys(master, vault_id)
+        return cls(FORMAT, vault_id, (Keyslot.wrap(master, factors, vault_id),)), Keys(master, vault_id)
 
     @classmethod
     def decode(cls, copies: Iterable[object]) -> Header:
@@ -101,10 +101,10 @@ class Header(_Versioned, frozen=True):
     def needs_keyfile(self) -> bool:
         return all(slot.keyfile for slot in self.keyslots)
 
-    def open(self, credential: Credential) -> Keys:
-        if self.needs_keyfile and credential.keyfile_digest is None:
+    def open(self, factors: Factors) -> Keys:
+        if self.needs_keyfile and factors.keyfile_digest is None:
             raise KeyfileNeeded
         for slot in self.keyslots:
             with suppress(cipher.Inauthentic):
-                return Keys(slot.unwrap(credential, self.vault_id), self.vault_id)
+                return Keys(slot.unwrap(factors, self.vault_id), self.vault_id)
         raise WrongPassphrase("wrong passphrase or keyfile" if self.needs_keyfile else None)

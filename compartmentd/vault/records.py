@@ -29,7 +29,7 @@ class Record(msgspec.Struct, frozen=True, gc=False):
     id: str
     kind: int
     value: bytes = b"\x80"
-    derived: bytes | None = None  # on a write, None keeps what the record had
+    features: bytes | None = None  # on a write, None keeps what the record had
     revision: Revision | None = None  # on a write, None draws the next one
 
 
@@ -51,24 +51,24 @@ def seal_record(keys: Keys, row: int, record: Record, revision: Revision) -> tup
     return (
         cipher.wrap(keys.record_keys, key, keys.context(Role.KEY, row)),
         cipher.seal(key, body, keys.context(Role.BODY, row)),
-        seal_derived(keys, row, key, record.derived) if record.derived else None,
+        seal_features(keys, row, key, record.features) if record.features else None,
     )
 
 
-def seal_derived(keys: Keys, row: int, key: bytes, derived: bytes) -> bytes:
-    return cipher.seal(key, derived, keys.context(Role.DERIVED, row))
+def seal_features(keys: Keys, row: int, key: bytes, features: bytes) -> bytes:
+    return cipher.seal(key, features, keys.context(Role.DERIVED, row))
 
 
 def unwrap_key(keys: Keys, row: int, wrapped_key: object) -> bytes:
     return cipher.unwrap(keys.record_keys, wrapped_key, keys.context(Role.KEY, row))
 
 
-def open_record(keys: Keys, row: int, wrapped_key: object, box: object, derived_box: object) -> Record:
+def open_record(keys: Keys, row: int, wrapped_key: object, box: object, features_box: object) -> Record:
     """Raises Inauthentic. Derived data is b"" if there is none, and None if it is damaged: it can be made again."""
     key = unwrap_key(keys, row, wrapped_key)
     body = _decode_body(cipher.unseal(key, box, keys.context(Role.BODY, row)))
     try:
-        derived = b"" if derived_box is None else cipher.unseal(key, derived_box, keys.context(Role.DERIVED, row))
+        features = b"" if features_box is None else cipher.unseal(key, features_box, keys.context(Role.DERIVED, row))
     except cipher.Inauthentic:
-        derived = None
-    return Record(body.id.hex(), body.kind, bytes(body.value), derived, (body.counter, body.writer))
+        features = None
+    return Record(body.id.hex(), body.kind, bytes(body.value), features, (body.counter, body.writer))

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from compartmentd.rpc.errors import InvalidInput, VaultDamaged
-from compartmentd.rpc.operations.custody import BadExport
+from compartmentd.errors import BadExport, InvalidInput, VaultDamaged
 from compartmentd.vault import cipher
 from compartmentd.vault.keys import Role, context
-from compartmentd.vault.keyslots import Credential, Header
+from compartmentd.vault.keyslots import Factors, Header
 
 # A ticket is an export's key wrapped under this one, so a client can hold it and the daemon need keep nothing.
 _TICKET_KEY = cipher.new_key()
@@ -14,7 +13,7 @@ _TICKET_KEY = cipher.new_key()
 
 class Sealer:
     def __init__(self, passphrase: str) -> None:
-        header, self._keys = Header.new(Credential(passphrase))
+        header, self._keys = Header.new(Factors(passphrase))
         self.header = header.encode()
         self._number = 0
 
@@ -25,7 +24,7 @@ class Sealer:
 
 def ticket(header: bytes, passphrase: str) -> bytes:
     try:
-        keys = Header.decode([header]).open(Credential(passphrase))
+        keys = Header.decode([header]).open(Factors(passphrase))
     except VaultDamaged:
         raise BadExport from None
     return cipher.wrap(_TICKET_KEY, keys.export + keys.vault_id, b"")

@@ -15,14 +15,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from compartmentd.files import published
-from compartmentd.rpc.errors import CompartmentError, ReadOnly, StorageFailed, VaultDamaged, VaultReplaced
+from compartmentd.errors import CompartmentError, ReadOnly, StorageFailed, VaultDamaged, VaultReplaced
+from compartmentd.system.files import published
 from compartmentd.vault import cipher
 from compartmentd.vault.audit import entry_hash, read_chain
 from compartmentd.vault.container import EVERY_RECORD, HEAD_ROW, ONE_RECORD, SIGNATURE_ROW, Container
 from compartmentd.vault.head import Head, Tally
 from compartmentd.vault.keys import Keys, Role
-from compartmentd.vault.keyslots import Credential, Header
+from compartmentd.vault.keyslots import Factors, Header
 from compartmentd.vault.records import Record, open_record
 from compartmentd.vault.witness import Witness
 from compartmentd.vault.writing import Change, Writing
@@ -48,9 +48,9 @@ class Vault:
         self.head = Head.decode(self.plain_head) if self.plain_head else Head(salt=os.urandom(16))
 
     @classmethod
-    def create(cls, path: Path, credential: Credential, caller: str) -> Vault:
+    def create(cls, path: Path, factors: Factors, caller: str) -> Vault:
         """The file appears whole or not at all, and never in place of another."""
-        header, keys = Header.new(credential)
+        header, keys = Header.new(factors)
         with published(path, overwrite=False) as draft, closing(Container(draft, new=True)) as container:
             new = cls(container, header, keys)
             new.read_only = None
@@ -60,11 +60,11 @@ class Vault:
         return cls(Container(path), header, keys)
 
     @classmethod
-    def open(cls, path: Path, credential: Credential) -> Vault:
+    def open(cls, path: Path, factors: Factors) -> Vault:
         container = Container(path)
         try:
             header = Header.decode(container.headers().values())
-            return cls(container, header, header.open(credential))
+            return cls(container, header, header.open(factors))
         except BaseException:
             container.close()
             raise
@@ -77,9 +77,9 @@ class Vault:
         tally, whole = Tally(self.keys), self.plain_head is not None
         rows = {}
         try:
-            for row, wrapped_key, box, derived in self.container.rows(EVERY_RECORD):
+            for row, wrapped_key, box, features in self.container.rows(EVERY_RECORD):
                 try:
-                    record = open_record(self.keys, row, wrapped_key, box, derived)
+                    record = open_record(self.keys, row, wrapped_key, box, features)
                 except cipher.Inauthentic:
                     whole = False
                     continue
@@ -151,10 +151,10 @@ class Vault:
             db.rollback()
         return read_back
 
-    def rederive(self, derived: Mapping[str, bytes]) -> None:
+    def save_features(self, features: Mapping[str, bytes]) -> None:
         with self.writing() as writing:
-            for record_id, data in derived.items():
-                writing.put_derived(record_id, data)
+            for record_id, data in features.items():
+                writing.put_features(record_id, data)
 
     def require_writable(self) -> None:
         if self.read_only:

@@ -4,14 +4,14 @@ import logging
 import os
 from pathlib import Path
 
-from compartmentd.rpc import locate
+from compartmentd.system import paths
 
 HASH_SIZE = 32
 
 
 class Witness:
     def __init__(self, vault: Path, vault_id: bytes) -> None:
-        self._path = Path(locate.state_path(str(vault), vault_id.hex() + ".head"))
+        self._path = Path(paths.state_path(str(vault), vault_id.hex() + ".head"))
 
     def last_seen(self) -> bytes | None:
         try:

@@ -9,14 +9,14 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
-from compartmentd.rpc.errors import VaultDamaged
+from compartmentd.errors import VaultDamaged
 from compartmentd.vault import cipher
 from compartmentd.vault.audit import AuditEntry, entry_hash
 from compartmentd.vault.container import HEAD_ROW, HEADER_ROWS, ONE_RECORD, SIGNATURE_ROW
 from compartmentd.vault.fields import encode_over
 from compartmentd.vault.head import Head, Tally
 from compartmentd.vault.keys import Keys, Role
-from compartmentd.vault.records import Kind, Record, Revision, open_record, seal_derived, seal_record, unwrap_key
+from compartmentd.vault.records import Kind, Record, Revision, open_record, seal_features, seal_record, unwrap_key
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -68,17 +68,17 @@ class Writing:
         row = self._rows.get(record.id) or self.new_rows.get(record.id)
         if row:
             previous = self.take_out(row)
-            if record.derived is None and record.kind != Kind.TOMBSTONE:
-                record = replace(record, derived=previous.derived)
-            wrapped_key, box, derived = seal_record(self._keys, row, record, revision)
+            if record.features is None and record.kind != Kind.TOMBSTONE:
+                record = replace(record, features=previous.features)
+            wrapped_key, box, features = seal_record(self._keys, row, record, revision)
             # A same-size UPDATE overwrites the key where it lies. After a DELETE, SQLite can leave a copy behind.
             self._db.execute("UPDATE keys SET box = ? WHERE row = ?", (wrapped_key, row))
-            self._db.execute("UPDATE records SET box = ?, derived = ? WHERE row = ?", (box, derived, row))
+            self._db.execute("UPDATE records SET box = ?, derived = ? WHERE row = ?", (box, features, row))
         else:
             row = self.new_rows[record.id] = len(self._rows) + len(self.new_rows) + 1
-            wrapped_key, box, derived = seal_record(self._keys, row, record, revision)
+            wrapped_key, box, features = seal_record(self._keys, row, record, revision)
             self._db.execute("INSERT INTO keys VALUES (?, ?)", (row, wrapped_key))
-            self._db.execute("INSERT INTO records VALUES (?, ?, ?)", (row, box, derived))
+            self._db.execute("INSERT INTO records VALUES (?, ?, ?)", (row, box, features))
         self._tally.add(Role.KEY, row, wrapped_key)
         self._tally.add(Role.BODY, row, box)
         self._kinds.add(int(record.kind))
@@ -90,7 +90,7 @@ class Writing:
         self._tally.add(Role.AUDIT, row, box)
         return entry_hash(plain)
 
-    def put_derived(self, record_id: str, derived: bytes) -> None:
+    def put_features(self, record_id: str, features: bytes) -> None:
         """That is no change of content, so the head does not cover it."""
         row = self._rows[record_id]
         (wrapped_key,) = self._db.execute("SELECT box FROM keys WHERE row = ?", (row,)).fetchone() or (None,)
@@ -98,7 +98,7 @@ class Writing:
             key = unwrap_key(self._keys, row, wrapped_key)
         except cipher.Inauthentic:
             raise _damaged(row) from None
-        box = seal_derived(self._keys, row, key, derived) if derived else None
+        box = seal_features(self._keys, row, key, features) if features else None
         self._db.execute("UPDATE records SET derived = ? WHERE row = ?", (box, row))
 
     def put_header(self, encoded: bytes) -> None:
@@ -118,9 +118,9 @@ class Writing:
 
     def take_out(self, row: int) -> Record:
         """Read a row that is about to be replaced, and take it out of the sum."""
-        _, wrapped_key, box, derived = self._db.execute(ONE_RECORD, (row,)).fetchone() or (row, b"", b"", None)
+        _, wrapped_key, box, features = self._db.execute(ONE_RECORD, (row,)).fetchone() or (row, b"", b"", None)
         try:
-            previous = open_record(self._keys, row, wrapped_key, box, derived)
+            previous = open_record(self._keys, row, wrapped_key, box, features)
         except cipher.Inauthentic:
             raise _damaged(row) from None
         self._tally.remove(Role.KEY, row, wrapped_key)

@@ -7,7 +7,7 @@ import re
 
 from compartment_shim import schemas
 from compartmentd import __version__
-from compartmentd.rpc.errors import CompartmentError
+from compartmentd.errors import CompartmentError
 from compartmentd.rpc.operations.tools import INSTRUCTIONS
 
 TYPE_CHECKING = False

@@ -6,7 +6,7 @@ them, and annotations that equal MCP's defaults are left out: the list is sent w
 
 from __future__ import annotations
 
-from compartmentd.rpc.declare import Operation, Param
+from compartmentd.protocol.declare import Operation, Param
 from compartmentd.rpc.operations.tools import TOOLS
 
 PREFIX = "memory_"

@@ -7,9 +7,9 @@ import select
 import sys
 
 from compartment_shim.protocol import INVALID_REQUEST, MAX_LINE, Protocol, refuse_line
-from compartmentd.rpc.client import OWNER, Client, absent_status
-from compartmentd.rpc.errors import CompartmentError, NoVault
-from compartmentd.rpc.project import project_namespaces
+from compartmentd.client.connection import OWNER, Client, absent_status
+from compartmentd.errors import CompartmentError, NoVault
+from compartmentd.protocol.projects import project_namespaces
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

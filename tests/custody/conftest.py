@@ -1,6 +1,6 @@
 import pytest
 
-from compartmentd.memory import mounts
+from compartmentd.memory import packs
 from custody.replicas import Replica
 
 
@@ -8,7 +8,7 @@ from custody.replicas import Replica
 def blank(tmp_path_factory):
     """An empty vault to copy. Mounting the starter facts into each copy would be most of these tests' time."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(mounts, "mount_starter", lambda _: None)
+        patch.setattr(packs, "mount_starter", lambda _: None)
         yield Replica.new(tmp_path_factory.mktemp("replicas") / "blank.vault")
 
 

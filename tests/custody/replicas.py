@@ -7,22 +7,21 @@ from contextlib import closing, contextmanager
 from functools import cache
 
 from compartmentd.daemon.handlers import handler_of
-from compartmentd.memory import arguments
 from compartmentd.memory.access import Identity
 from compartmentd.memory.call import Call
-from compartmentd.memory.merge import Merge
+from compartmentd.memory.merge.vaults import Merge
 from compartmentd.memory.recovery import Recovery
 from compartmentd.memory.store import Store
-from compartmentd.recall.features import Featurizer
+from compartmentd.protocol import validation
+from compartmentd.recall.model.features import Featurizer
 from compartmentd.rpc.operations.registry import OPERATIONS
 from compartmentd.settings import Config
 from compartmentd.vault.container import Container
-from compartmentd.vault.history import History
-from compartmentd.vault.keyslots import Credential
-from compartmentd.vault.meter import Meter
-from compartmentd.vault.rewriting import rewrite
-from compartmentd.vault.salvage import salvaged
-from compartmentd.vault.survey import Survey
+from compartmentd.vault.keyslots import Factors
+from compartmentd.vault.progress import Progress
+from compartmentd.vault.repair.rewrite import rewrite
+from compartmentd.vault.repair.salvage import salvaged
+from compartmentd.vault.repair.verify import History, Verification
 from compartmentd.vault.vault import Vault
 from harness import PASSPHRASE
 
@@ -41,7 +40,7 @@ class Replica:
 
     @classmethod
     def new(cls, path):
-        with closing(Vault.create(path, Credential(PASSPHRASE), "user")) as vault:
+        with closing(Vault.create(path, Factors(PASSPHRASE), "user")) as vault:
             return cls(path, vault.header, vault.keys)
 
     def copy(self):
@@ -51,13 +50,13 @@ class Replica:
         declared = OPERATIONS[operation]
         params = tuple(param for param in declared.params if param.name != "passphrase")
         call = Call(self.store, Config(), Identity(agent=False), Listener(), os.urandom(16))
-        return handler_of(operation)(call, **arguments.check(params, given))
+        return handler_of(operation)(call, **validation.check(params, given))
 
     def remember(self, text, **options):
         return self.call("store", text=text, source="test", **options)["id"]
 
     def merge(self, other, dry_run=False):
-        merging = Merge(self.store, History(self.store.vault, Meter()), Meter(), dry_run=dry_run)
+        merging = Merge(self.store, History(self.store.vault, Progress()), Progress(), dry_run=dry_run)
         merging.read(other.store.vault)
         return merging.finish("user")
 
@@ -66,26 +65,26 @@ class Replica:
 
     def content(self):
         """Every record in the file, tombstones too, without its revision."""
-        with self.surveyed() as (survey, _):
-            records = {record.id: (record.kind, record.value) for record in survey.records()}
-            assert survey.damage() == []
+        with self.verified() as (verification, _):
+            records = {record.id: (record.kind, record.value) for record in verification.records()}
+            assert verification.damage() == []
         return records
 
     @contextmanager
-    def surveyed(self):
-        with salvaged(self.path, lambda _: (self.header, self.keys), Meter(), detach=True) as (vault, fault):
-            yield Survey(vault, Meter()), fault
+    def verified(self):
+        with salvaged(self.path, lambda _: (self.header, self.keys), Progress(), detach=True) as (vault, fault):
+            yield Verification(vault, Progress()), fault
 
     def problems(self):
-        with self.surveyed() as (survey, _):
-            return survey.finish().damage()
+        with self.verified() as (verification, _):
+            return verification.finish().damage()
 
     def recover(self):
         out = self._unused_path()
         out.touch()
-        with self.surveyed() as (survey, _):
-            recovery = Recovery(survey, "user")
-            rewrite(survey, out, self.header, self.keys, recovery.closing_change, Meter())
+        with self.verified() as (verification, _):
+            recovery = Recovery(verification, "user")
+            rewrite(verification, out, self.header, self.keys, recovery.closing_change, Progress())
             return Replica(out, self.header, self.keys), recovery.losses()
 
     def _unused_path(self):

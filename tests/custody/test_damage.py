@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from compartmentd.memory.access import Access, Identity
-from compartmentd.memory.values import Memory
+from compartmentd.memory.types import Memory
 from compartmentd.settings import Config
 from compartmentd.vault import cipher
 from compartmentd.vault.keys import Role
@@ -60,7 +60,7 @@ def test_a_destroyed_schema_head_or_tree_root_costs_no_record(filled, page):
     with vault.path.open("r+b") as file:
         file.seek(page * PAGE)
         file.write(random.Random(page).randbytes(PAGE))
-    with vault.surveyed() as (_, fault):
+    with vault.verified() as (_, fault):
         assert fault
     assert vault.recover()[0].content() == filled.content()
 
@@ -150,8 +150,8 @@ def test_after_a_shred_no_key_in_the_file_opens_the_text(filled, tmp_path):
 
 def test_a_survey_reads_a_nameless_snapshot_and_holds_up_no_write(filled):
     vault = filled.copy()
-    with vault.surveyed() as (survey, _):
+    with vault.verified() as (verification, _):
         vault.remember("Stored in the middle")
         assert not list(vault.path.parent.glob("*.draft*"))
-        assert survey.finish().damage() == []
-    assert survey.kinds.total() == len(vault.values()) - 1
+        assert verification.finish().damage() == []
+    assert verification.kinds.total() == len(vault.values()) - 1

@@ -4,12 +4,13 @@ from contextlib import closing
 import pytest
 from msgspec import msgpack
 
-from compartmentd.rpc.errors import WrongPassphrase
-from compartmentd.vault import cipher, rewriting
+from compartmentd.errors import WrongPassphrase
+from compartmentd.vault import cipher
 from compartmentd.vault.keys import Role
-from compartmentd.vault.keyslots import Credential
-from compartmentd.vault.meter import Meter
+from compartmentd.vault.keyslots import Factors
+from compartmentd.vault.progress import Progress
 from compartmentd.vault.records import Record
+from compartmentd.vault.repair import rewrite
 from compartmentd.vault.vault import Vault
 from compartmentd.vault.writing import Change
 from custody.replicas import sql
@@ -32,8 +33,8 @@ def test_the_old_passphrase_and_an_old_copy_open_nothing_of_a_rekeyed_vault(home
     shim.store("The gate is green")
 
     with pytest.raises(WrongPassphrase):
-        Vault.open(home.vault, Credential(PASSPHRASE))
-    with closing(Vault.open(old, Credential(PASSPHRASE))) as before:
+        Vault.open(home.vault, Factors(PASSPHRASE))
+    with closing(Vault.open(old, Factors(PASSPHRASE))) as before:
         keys, context = before.keys, before.keys.context
     record_key = cipher.unwrap(keys.record_keys, sql(old, "SELECT box FROM keys")[0][0], context(Role.KEY, 1))
     tries = {"keys": (keys.record_keys, Role.KEY), "records": (record_key, Role.BODY)}
@@ -57,7 +58,7 @@ def test_a_rekey_keeps_what_this_release_does_not_know(vault):
     with held.container.transaction() as db:
         db.execute("UPDATE head SET box = ?", (box,))
     before = (held.header.vault_id, held.head.salt, list(held.records()))
-    rewriting.rekey(held, Credential(NEW), Change("user", "rekey"), Meter())
+    rewrite.rekey(held, Factors(NEW), Change("user", "rekey"), Progress())
     assert (held.header.vault_id, held.head.salt, list(held.records())) == before
     assert (msgpack.decode(held.plain_head)["later"], held.read_only) == (2, None)
 
@@ -78,4 +79,4 @@ def test_a_keyfile_is_made_once_needed_from_then_on_and_given_up_again(home):
     home.unlock("--keyfile", taken, passphrase=NEW, status=5)
     home.unlock("--keyfile", keyfile, passphrase=NEW)
     home.confirmed("2fa", "disable", passphrase=NEW)
-    Vault.open(home.vault, Credential(NEW)).close()
+    Vault.open(home.vault, Factors(NEW)).close()

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import msgpack
 
-from compartmentd.memory import lookup_keys, values
+from compartmentd.errors import InvalidInput, NotFound
+from compartmentd.memory import lookup, types
 from compartmentd.memory.access import Access, Identity
-from compartmentd.memory.values import Memory, Relation, Secret
-from compartmentd.rpc.errors import InvalidInput, NotFound
+from compartmentd.memory.types import Memory, Relation, Secret
 from compartmentd.settings import Config
 from compartmentd.vault.records import Kind, Record
 from compartmentd.vault.writing import Change
@@ -74,7 +74,7 @@ def assert_rules_hold(replica):
     assert all(each.src_id in (None, *held) for each in replica.values(Relation).values())
     secrets = replica.values(Secret).values()
     assert len({each.name for each in secrets}) == len(secrets)
-    needed = {name for each in held.values() for name in lookup_keys.references(each)}
+    needed = {name for each in held.values() for name in lookup.references(each)}
     assert needed == {each.name for each in secrets if each.captured}
 
 
@@ -183,7 +183,7 @@ def test_a_captured_secret_survives_with_a_memory_that_needs_it_unless_it_was_re
 def test_credentials_are_taken_out_of_what_comes_in_and_what_is_unknown_is_kept(vault):
     other = vault.copy()
     memory = Memory(created=1.0, author="old", text=TEXTS[2], source="test", discovered="2026-01-01")
-    stored = values.encode(memory, msgpack.encode({"future": 7}))
+    stored = types.encode(memory, msgpack.encode({"future": 7}))
     other.store.vault.commit([Change("old", "store", [Record("1" * 32, 1, stored), Record("2" * 32, 77, stored)])])
     vault.merge(other)
     content = vault.content()

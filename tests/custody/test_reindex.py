@@ -4,8 +4,8 @@ import pytest
 
 from compartmentd.memory import reindexing
 from compartmentd.memory.store import Store
-from compartmentd.recall.network import BUNDLED
-from compartmentd.vault import meter
+from compartmentd.recall.model.runtime import BUNDLED
+from compartmentd.vault import progress
 from custody.replicas import featurizer
 
 
@@ -21,16 +21,16 @@ def other_model(tmp_path_factory):
 
 
 def labels(replica):
-    return {record.derived.partition(b"\0")[0].decode() for record in replica.store.vault.records() if record.derived}
+    return {record.features.partition(b"\0")[0].decode() for record in replica.store.vault.records() if record.features}
 
 
 def test_a_new_model_covers_what_is_stored_meanwhile_and_stays_with_the_vault(vault, other_model, monkeypatch):
     folder, model = other_model
     vault.remember("Her dog is called Biscuit")
     late = ["The plane departs on Monday morning"]
-    monkeypatch.setattr(meter, "STEP", 1)
-    progress = meter.Meter(lambda *_: late and vault.remember(late.pop()))
-    assert reindexing.reindex(vault.store, "user", model, folder, progress, re_embed=False) == 2
+    monkeypatch.setattr(progress, "STEP", 1)
+    watching = progress.Progress(lambda *_: late and vault.remember(late.pop()))
+    assert reindexing.reindex(vault.store, "user", model, folder, watching, re_embed=False) == 2
     vault.remember("He has a severe peanut allergy")
     assert (labels(vault), vault.store.vault.head.model, vault.problems()) == ({model.label}, folder, [])
     assert "plane" in vault.call("search", query="When do we fly?", top_k=1)["results"][0]["text"]
@@ -44,14 +44,16 @@ def test_an_interrupted_reindex_changes_nothing(vault, other_model, monkeypatch,
     for text in ("Her dog is called Biscuit", "The gate is green", "The door is blue"):
         vault.remember(text)
     before, allowed = vault.path.read_bytes(), iter(range(reports))
-    monkeypatch.setattr(meter, "STEP", 1)
+    monkeypatch.setattr(progress, "STEP", 1)
 
     def report(*_):
         if next(allowed, None) is None:
             raise ConnectionError
 
     with pytest.raises(ConnectionError):
-        reindexing.reindex(vault.store, "user", other_model[1], other_model[0], meter.Meter(report), re_embed=True)
+        reindexing.reindex(
+            vault.store, "user", other_model[1], other_model[0], progress.Progress(report), re_embed=True
+        )
     assert vault.path.read_bytes() == before
     vault.remember("The roof is red")
     assert (labels(vault), len(vault.content())) == ({featurizer().label}, 4)

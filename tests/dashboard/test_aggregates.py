@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from compartmentd.memory.census import Census
-from compartmentd.memory.lookup_keys import fold
-from compartmentd.memory.values import Memory, Relation
-from compartmentd.rpc.errors import Denied
+from compartmentd.errors import Denied
+from compartmentd.memory.counts import Counts
+from compartmentd.memory.lookup import fold
+from compartmentd.memory.types import Memory, Relation
 from compartmentd.rpc.operations.overview import OVERVIEW
 from harness import eventually
 
@@ -30,18 +30,18 @@ def load(client, items):
 @settings(max_examples=60)
 @given(st.lists(st.tuples(st.sampled_from("abcd"), st.none() | VALUES), max_size=20))
 def test_running_tallies_equal_a_fresh_count(steps):
-    census, held = Census(), {}
+    counts, held = Counts(), {}
     for record_id, value in steps:
         if before := held.pop(record_id, None):
-            census.discard(before)
+            counts.discard(before)
         if value:
             value.id, held[record_id] = record_id, value
-            census.add(value)
+            counts.add(value)
     relations = [each for each in held.values() if isinstance(each, Relation)]
     current = [each for each in held.values() if isinstance(each, Memory) and not each.superseded_by]
-    assert {fold(tag): n for tag, n in census.tags([]).items()} == Counter(fold(t) for m in current for t in m.tags)
-    assert dict(census.entities) == Counter(fold(name) for each in relations for name in (each.subject, each.object))
-    assert sorted(map(census.relation_id, census.edges([])[0])) == sorted(each.id for each in relations)
+    assert {fold(tag): n for tag, n in counts.tags([]).items()} == Counter(fold(t) for m in current for t in m.tags)
+    assert dict(counts.entities) == Counter(fold(name) for each in relations for name in (each.subject, each.object))
+    assert sorted(map(counts.relation_id, counts.edges([])[0])) == sorted(each.id for each in relations)
 
 
 def test_counts_follow_every_change_and_survive_a_restart(home):

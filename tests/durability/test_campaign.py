@@ -9,7 +9,7 @@ import pytest
 from benchmarks.campaign import damage, faults, full_disk, kills
 from benchmarks.campaign.parsers import PARSERS
 from compartmentd.vault.head import Tally
-from compartmentd.vault.survey import Survey
+from compartmentd.vault.repair.verify import Verification
 
 
 @pytest.mark.parametrize("operation", kills.OPERATIONS)
@@ -25,7 +25,7 @@ def test_damage_is_reported_or_changes_nothing():
 
 def test_the_campaign_notices_damage_that_the_vault_does_not(monkeypatch):
     monkeypatch.setattr(Tally, "matches", lambda *_: True)
-    monkeypatch.setattr(Survey, "_record_damage", lambda _: ())
+    monkeypatch.setattr(Verification, "_record_damage", lambda _: ())
     with pytest.raises(AssertionError, match=r"no warning|does not read whole"):
         damage.run(count=48, seed=1)
 

@@ -3,7 +3,7 @@ import uuid
 
 import pytest
 
-from compartmentd.rpc.project import slug
+from compartmentd.protocol.projects import slug
 from harness import eventually
 
 

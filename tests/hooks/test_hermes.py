@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from compartmentd.agents import hermes
 from compartmentd.cli.context import Context
-from compartmentd.integrations import hermes
 
 FACT, QUESTION = "Mira's bike is a green Brompton", "what bike does Mira have"
 CONFIG = "# mine\nmodel: local\nmemory:\n  memory_enabled: true\n"

@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 from compartmentd import __version__
-from compartmentd.integrations.hooks.settings import groups
+from compartmentd.agents.hooks.entries import groups
 
 PLUGINS = Path(__file__).parents[2] / "plugins"
 THEIRS = """{

@@ -122,5 +122,5 @@ def test_recall_imports_nothing_slow(shared_home):
 
     added = imported("-c", "from compartmentd.entry import compartment; compartment()", "hook", "recall")
     added -= imported("-c", "pass")
-    assert "compartmentd.integrations.hooks.recall" in added
+    assert "compartmentd.agents.hooks.recall" in added
     assert not added & {"re", "json", "enum", "typing", "pathlib", "socket", "argparse", "dataclasses"}

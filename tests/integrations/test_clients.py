@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from compartmentd.integrations.clients import CLIENTS, client_named
-from compartmentd.rpc.errors import InvalidInput
+from compartmentd.agents.known import AGENTS, agent_named
+from compartmentd.errors import InvalidInput
 
 EXTENSIONS = ".config/Code/User/globalStorage"
 CLINE = "settings/cline_mcp_settings.json"
@@ -61,25 +61,25 @@ def test_a_clients_overrides_are_followed(scratch, monkeypatch, name, variables,
     for file, text in files.items():
         (scratch / file).parent.mkdir(parents=True, exist_ok=True)
         (scratch / file).write_text(text)
-    assert client_named(name).config_path == scratch / expected
+    assert agent_named(name).config_path == scratch / expected
 
 
 def test_macos_keeps_app_configs_in_the_library(scratch, monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     monkeypatch.setenv("XDG_CONFIG_HOME", "/elsewhere")
-    assert client_named("claude-desktop").folder == scratch / "Library/Application Support/Claude"
-    assert client_named("zed").folder == scratch / ".config/zed"
+    assert agent_named("claude-desktop").folder == scratch / "Library/Application Support/Claude"
+    assert agent_named("zed").folder == scratch / ".config/zed"
 
 
 def test_a_client_is_found_by_its_folder_or_its_program(scratch):
-    assert not any(client.is_present() for client in CLIENTS)
+    assert not any(client.is_present() for client in AGENTS)
     (scratch / ".cursor").mkdir()
     (scratch / "codex").touch(0o755)
-    assert [client.name for client in CLIENTS if client.is_present()] == ["cursor", "codex"]
+    assert [client.name for client in AGENTS if client.is_present()] == ["cursor", "codex"]
 
 
 def test_a_name_may_be_spelt_as_people_type_it():
-    assert {client_named(name).name for name in ("claude", "claude-code", "Claude Code")} == {"claude"}
+    assert {agent_named(name).name for name in ("claude", "claude-code", "Claude Code")} == {"claude"}
     with pytest.raises(InvalidInput) as raised:
-        client_named("curser")
+        agent_named("curser")
     assert "cursor" in raised.value.hint

@@ -2,7 +2,7 @@
 
 import pytest
 
-from compartmentd.integrations.editors import BrokenConfig, ConfigError, ConfigFile, backup_dir
+from compartmentd.agents.editors import BrokenConfig, ConfigError, ConfigFile, backup_dir
 
 ORIGINAL = b'\xef\xbb\xbf{\r\n  "key": "hunter2" // mine\r\n}\r\n'
 

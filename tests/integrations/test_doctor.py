@@ -5,13 +5,13 @@ import re
 import shlex
 from pathlib import Path
 
-from compartmentd.integrations.clients import client_named
-from compartmentd.rpc.service import unit_path
+from compartmentd.agents.known import agent_named
+from compartmentd.system.services import unit_path
 from harness import BIN
 
 
 def write_entry(name, command):
-    client = client_named(name)
+    client = agent_named(name)
     config = client.open_config()
     config.editor.set(client.entry_path, {"command": str(command), "args": ["serve"]})
     config.save()

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from compartmentd.integrations.editors import BrokenConfig, ConfigError, JsonEditor, TomlEditor, YamlEditor
+from compartmentd.agents.editors import BrokenConfig, ConfigError, JsonEditor, TomlEditor, YamlEditor
 
 ENTRY = {"command": "/opt/my tools/compartment", "args": ["serve", "on"], "env": {"NO": "yes"}}
 

@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from compartmentd.integrations.clients import CLIENTS, client_named
-from compartmentd.integrations.connections import add_server, remove_server, standing
-from compartmentd.integrations.probe import ProbeFailed, probe
-from compartmentd.rpc import locate
+from compartmentd.agents.connecting import add_server, remove_server, standing
+from compartmentd.agents.known import AGENTS, agent_named
+from compartmentd.agents.probe import ProbeFailed, probe
+from compartmentd.system import paths
 from harness import BIN
 
 OTHERS = {
@@ -19,7 +19,7 @@ OTHERS = {
 
 
 def install(name, text=None):
-    client = client_named(name)
+    client = agent_named(name)
     client.folder.mkdir(parents=True, exist_ok=True)
     if text is not None:
         client.config_path.parent.mkdir(parents=True, exist_ok=True)
@@ -37,7 +37,7 @@ def actions(reply):
 
 def test_integrating_twice_and_removing_keeps_everything_else(user):
     originals = {}
-    for client in CLIENTS:
+    for client in AGENTS:
         text = OTHERS[client.config_path.suffix] % client.servers[-1]
         text = f'{{"mcp": {text}}}' if client.name == "openclaw" else text
         install(client.name, text)
@@ -47,17 +47,17 @@ def test_integrating_twice_and_removing_keeps_everything_else(user):
         originals[client.name] = text
 
     assert set(actions(user.json("integrate", "--all", "--no-hooks")).values()) == {"added"}
-    once = {client.name: client.config_path.read_text() for client in CLIENTS}
+    once = {client.name: client.config_path.read_text() for client in AGENTS}
     assert set(actions(user.json("integrate", "--all", "--no-hooks")).values()) == {"unchanged"}
     assert {row["state"] for row in user.json("integrate", "--list")["clients"]} == {"connected"}
-    for client in CLIENTS:
+    for client in AGENTS:
         assert client.config_path.read_text() == once[client.name]
         assert once[client.name].count(f'"{BIN}/compartment"') == 1
     backups = [path.read_text() for path in (user.path / ".compartment/backups").iterdir()]
     assert sorted(backups) == sorted(originals.values())
 
     assert set(actions(user.json("integrate", "--all", "--remove")).values()) == {"removed"}
-    for client in CLIENTS:
+    for client in AGENTS:
         assert client.config_path.read_text() == originals[client.name]
         assert client.config_path.is_symlink()
         assert client.config_path.stat().st_mode & 0o777 == 0o600
@@ -80,7 +80,7 @@ def test_integrating_twice_and_removing_keeps_everything_else(user):
 )
 def test_removing_takes_out_what_was_made_to_hold_the_entry_and_no_more(user, name, text):
     client = install(name, text)
-    add_server(client, locate.default_vault())
+    add_server(client, paths.default_vault())
     remove_server(client)
     assert (client.config_path.read_text() if client.config_path.exists() else None) == text
     assert not list((user.path / ".compartment").glob("state/*"))
@@ -88,7 +88,7 @@ def test_removing_takes_out_what_was_made_to_hold_the_entry_and_no_more(user, na
 
 def test_a_comment_written_beside_our_entry_outlives_it(user):
     client = install("cursor")
-    add_server(client, locate.default_vault())
+    add_server(client, paths.default_vault())
     client.config_path.write_text(
         client.config_path.read_text().replace('"compartment":', '// "old": {}\n"compartment":')
     )
@@ -102,7 +102,7 @@ def test_hermes_gets_its_tools_once_and_its_config_back(user):
     assert actions(user.json("integrate", "hermes")) == {"hermes": "unchanged"}
     assert "/media/key" in (client.folder / "plugins/compartment/settings.json").read_text()
     assert entry_of(client)["enabled"] is False
-    assert standing(client, locate.default_vault()).state == "connected"
+    assert standing(client, paths.default_vault()).state == "connected"
     user.run("integrate", "hermes", "--remove")
     assert client.config_path.read_text() == "model: local\n"
 
@@ -193,12 +193,12 @@ def test_a_host_with_group_chats_learns_nothing_private_until_the_owner_opts_in(
         shim.send_call("memory_search", query="spare key")
         return json.dumps(shim.read())
 
-    add_server(client, locate.default_vault())
+    add_server(client, paths.default_vault())
     assert "fern" not in reply()
     user.run("integrate", name, "--chat-type", "direct", env={"COMPARTMENT_CHAT_TYPE": "group"}, status=7)
     user.run("integrate", "--all", "--chat-type", "direct", status=2)
-    add_server(client, locate.default_vault(), chat_type="direct")
-    assert add_server(client, locate.default_vault()).action == "unchanged"
+    add_server(client, paths.default_vault(), chat_type="direct")
+    assert add_server(client, paths.default_vault()).action == "unchanged"
     assert "fern" in reply()
 
 
@@ -206,7 +206,7 @@ def test_an_entry_that_does_not_start_is_not_written(user):
     text = json.dumps({"mcpServers": {"compartment": {"command": "x", "args": ["serve", "--chat-type", "gruop"]}}})
     client = install("cursor", text)
     with pytest.raises(ProbeFailed):
-        add_server(client, locate.default_vault())
+        add_server(client, paths.default_vault())
     assert client.config_path.read_text() == text
 
 

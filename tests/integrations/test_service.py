@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from compartmentd.integrations import service, units
+from compartmentd.install import service
+from compartmentd.system import service_files
 from harness import BIN
 
 UNIT = ".config/systemd/user/compartmentd.service"
@@ -48,7 +49,7 @@ def test_a_password_manager_is_not_cut_off_from_the_network(user):
     assert "RestrictAddressFamilies=AF_UNIX" in (user.path / UNIT).read_text()
     user.configure(passphrase={"source": "exec", "provider": "op", "id": "vault"})
     assert not service.status(str(user.vault)).current
-    unit = units.systemd_unit(str(user.vault), []).decode()
+    unit = service_files.systemd_unit(str(user.vault), []).decode()
     assert "RestrictAddressFamilies" not in unit
     assert "LimitCORE=0" in unit
     assert "WantedBy" in unit
@@ -76,7 +77,7 @@ def test_the_launchd_agent_is_loaded_and_unloaded(user, monkeypatch):
 
 
 def test_a_path_stays_one_word_in_the_unit():
-    unit = units.systemd_unit('/a b/100%/$HOME/"x"\nUser=root', []).decode()
+    unit = service_files.systemd_unit('/a b/100%/$HOME/"x"\nUser=root', []).decode()
     assert r'"--vault" "/a b/100%%/$$HOME/\"x\"\nUser=root"' in unit
 
 
@@ -88,6 +89,6 @@ def test_installing_again_keeps_the_keyfile_and_the_offline_flag(user):
 
 def test_a_units_command_is_read_back_as_it_was_written():
     flags = ["--keyfile", '/media/100% "$my" <clé> \\ $$']
-    assert units.systemd_command(units.systemd_unit("/v", flags))[3:] == flags
-    assert units.launchd_command(units.launchd_agent("/v", flags))[3:] == flags
-    assert units.systemd_command(b"\xff") == units.launchd_command(b"<?xml broken") == []
+    assert service_files.systemd_command(service_files.systemd_unit("/v", flags))[3:] == flags
+    assert service_files.launchd_command(service_files.launchd_agent("/v", flags))[3:] == flags
+    assert service_files.systemd_command(b"\xff") == service_files.launchd_command(b"<?xml broken") == []

@@ -10,11 +10,11 @@ from contextlib import closing
 
 import pytest
 
-from compartmentd.integrations import hermes
-from compartmentd.integrations.clients import client_named
-from compartmentd.integrations.connections import add_server
-from compartmentd.integrations.hooks import settings as claude_hooks
-from compartmentd.panel import autostart
+from compartmentd.agents import hermes
+from compartmentd.agents.connecting import add_server
+from compartmentd.agents.hooks import entries
+from compartmentd.agents.known import agent_named
+from compartmentd.install import login_item
 from harness import BIN, PASSPHRASE, eventually
 from tests.secrets.test_keychain import keyring, look_up  # noqa: F401 (a fixture)
 
@@ -47,12 +47,12 @@ def test_uninstall_undoes_what_init_set_up_and_keeps_the_vault(user):
         "kiro": "not connected",
     }
     assert user.json("service", "status")["installed"]
-    assert claude_hooks.installed()
+    assert entries.installed()
     assert hermes.installed()
-    autostart.enable(str(user.vault))
-    add_server(client_named("cursor"), str(user.path / "other.vault"))
+    login_item.enable(str(user.vault))
+    add_server(agent_named("cursor"), str(user.path / "other.vault"))
     foreign = {"mcpServers": {"compartment": {"command": "sh", "args": ["serve"]}}}
-    client_named("kiro").config_path.write_text(json.dumps(foreign))
+    agent_named("kiro").config_path.write_text(json.dumps(foreign))
 
     user.run("uninstall")
     assert states(user) == {
@@ -63,7 +63,7 @@ def test_uninstall_undoes_what_init_set_up_and_keeps_the_vault(user):
         "kiro": "another program",
     }
     assert not user.json("service", "status")["installed"]
-    assert not (autostart.enabled() or claude_hooks.installed() or hermes.installed())
+    assert not (login_item.enabled() or entries.installed() or hermes.installed())
     eventually(lambda: not user.daemons())
     user.unlock()
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import invented
-from compartmentd.integrations.markdown import claims, export
-from compartmentd.rpc.errors import AlreadyExists
-from compartmentd.rpc.project import slug
+from compartmentd.errors import AlreadyExists
+from compartmentd.protocol.projects import slug
+from compartmentd.transfer import markdown_claims, markdown_export
 
 PAGE = """---
 description: notes: with a colon
@@ -60,7 +60,9 @@ def test_prose_is_cut_between_sentences():
     sentences = [
         f"Dr. Olun saw patient {n} in room B, e.g. for a long and careful check of the teeth." for n in range(5)
     ]
-    found = [claim.text for claim in claims.read(" ".join(sentences).replace("long and ", "long and\n")).claims]
+    found = [
+        claim.text for claim in markdown_claims.read(" ".join(sentences).replace("long and ", "long and\n")).claims
+    ]
     assert found == [" ".join(sentences[:2]), " ".join(sentences[2:4]), sentences[4]]
 
 
@@ -135,20 +137,24 @@ def test_an_exported_layout_comes_back(home):
     ]
     hidden = [records[0] | {"text": "Hidden", why: "x"} for why in ("quarantined", "superseded_by")]
     folder = home.path / "out"
-    assert export.write(folder, [*records, *hidden, {"predicate": "p"}]) == {"memories": 3, "files": 3, "left_out": 3}
+    assert markdown_export.write(folder, [*records, *hidden, {"predicate": "p"}]) == {
+        "memories": 3,
+        "files": 3,
+        "left_out": 3,
+    }
     assert (folder / "memory/2024-05-04.md").exists() and "Ana" not in (folder / "MEMORY.md").read_text()
     home.run("import", folder)
     back = home.json("recent")["results"]
     assert [{key: each[key] for key in ("text", "discovered", "namespace") if key in each} for each in back] == records
     with pytest.raises(AlreadyExists):
-        export.write(folder, records)
+        markdown_export.write(folder, records)
 
 
 @given(st.text("ab1 .)#>-+*_`[]()<>!&;|\\=~:\n\t§é中", min_size=1).map(lambda text: text.strip() + "z"))
 def test_any_text_survives_the_layout(text):
     with tempfile.TemporaryDirectory() as folder:
-        export.write(Path(folder), [{"text": text, "discovered": "2024-05-03"}])
-        assert [claim.text for claim in claims.read(Path(folder, "MEMORY.md").read_text()).claims] == [text]
+        markdown_export.write(Path(folder), [{"text": text, "discovered": "2024-05-03"}])
+        assert [claim.text for claim in markdown_claims.read(Path(folder, "MEMORY.md").read_text()).claims] == [text]
 
 
 def test_claude_codes_files_go_to_their_projects(shared_home, namespace):
@@ -168,6 +174,6 @@ def test_claude_codes_files_go_to_their_projects(shared_home, namespace):
 def test_a_long_private_key_is_not_split_into_claims():
     body = "\n".join(invented.draw("{b64}", seed) for seed in range(50))
     key = "\n".join(["-----BEGIN RSA " + "PRIVATE KEY-----", body, "-----END RSA " + "PRIVATE KEY-----"])
-    found = claims.read(f"The deploy key:\n\n{key}\n\n- It is rotated yearly\n").claims
+    found = markdown_claims.read(f"The deploy key:\n\n{key}\n\n- It is rotated yearly\n").claims
     assert [claim.line for claim in found if key in claim.text] in ([1], [3])
     assert (found[-1].line, found[-1].text) == (56, "It is rotated yearly")

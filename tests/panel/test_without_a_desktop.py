@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from compartmentd.integrations import launch
-from compartmentd.panel import autostart
+from compartmentd.client import options
+from compartmentd.install import login_item
 
 
 @pytest.mark.parametrize("name", ["panel", "tray", "menubar"])
@@ -18,21 +18,21 @@ def test_without_tk_it_says_so_and_the_login_item_can_still_be_removed(empty_hom
     (empty_home.path / "_tkinter.py").write_text("raise ImportError('this Python has no Tk')")
     without_tk = {"PYTHONPATH": str(empty_home.path)}
     assert "python3-tk" in empty_home.run("panel", status=1, env=without_tk).stderr
-    script = "from compartmentd.panel import autostart; autostart.disable()"
+    script = "from compartmentd.install import login_item; login_item.disable()"
     subprocess.run([sys.executable, "-c", script], env=empty_home.env | without_tk, check=True)
 
 
 def test_the_login_item_comes_and_goes(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
-    assert (autostart.enabled(), autostart.disable()) == (False, False)
-    autostart.enable("/vaults/work.vault")
-    assert autostart.item_path().is_relative_to(tmp_path)
-    assert all(word in autostart.item_path().read_text() for word in (launch.executable(), "/vaults/work.vault"))
-    assert (autostart.enabled(), autostart.disable(), autostart.enabled()) == (True, True, False)
+    assert (login_item.enabled(), login_item.disable()) == (False, False)
+    login_item.enable("/vaults/work.vault")
+    assert login_item.item_path().is_relative_to(tmp_path)
+    assert all(word in login_item.item_path().read_text() for word in (options.executable(), "/vaults/work.vault"))
+    assert (login_item.enabled(), login_item.disable(), login_item.enabled()) == (True, True, False)
 
 
 def test_a_path_stays_one_word_in_either_kind_of_item():
     command = ["/opt/my apps/compartment", '/a "b" $HOME `id` 100%\\\nName=x']
-    lines = autostart.desktop_entry(command, {"A": "b c"}).decode().splitlines()
+    lines = login_item.desktop_entry(command, {"A": "b c"}).decode().splitlines()
     assert r'Exec="env" "A=b c" "/opt/my apps/compartment" "/a \\"b\\" \\$HOME \\`id\\` 100%%\\\\\nName=x"' in lines
-    assert plistlib.loads(autostart.launch_agent(command, {}))["ProgramArguments"] == command
+    assert plistlib.loads(login_item.launch_agent(command, {}))["ProgramArguments"] == command

@@ -5,9 +5,9 @@ from functools import cache
 import msgspec
 import pytest
 
-from compartmentd.recall.entries import Entry, Filter
-from compartmentd.recall.features import Featurizer
+from compartmentd.recall.entries import Filter, IndexEntry
 from compartmentd.recall.index import Index
+from compartmentd.recall.model.features import Featurizer
 
 NOW = 1_800_000_000.0
 TODAY = date.fromtimestamp(NOW).toordinal()
@@ -24,7 +24,7 @@ class Shelf:
         self.describe = describe
 
     def entry(self, text, **attributes):
-        plain = Entry(self.describe(text), "main", (), NOW, TODAY, math.inf, 0.5, False, False, False)
+        plain = IndexEntry(self.describe(text), "main", (), NOW, TODAY, math.inf, 0.5, False, False, False)
         return msgspec.structs.replace(plain, **attributes)
 
     def add(self, *texts, **attributes):

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from compartmentd.recall.features import label_of
-from compartmentd.recall.reranker import reranker
+from compartmentd.recall.model.features import label_of
+from compartmentd.recall.model.reranker import reranker
 from models.build import fetch
 from models.graph import quantise_columns
 

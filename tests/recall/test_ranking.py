@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.recall_sets import read_sets
-from compartmentd.recall.likeness import is_copy
-from compartmentd.recall.periods import period_in
+from compartmentd.recall.text.likeness import is_copy
+from compartmentd.recall.text.periods import period_in
 
 HERE = Path(__file__).parent
 PERSONAL = read_sets(HERE / "personal.txt")
@@ -59,9 +59,9 @@ def test_hidden_namespaces_change_no_hit_and_no_score(new_shelf, hidden):
     alone, mixed = new_shelf(), new_shelf()
     for number, (note, other) in enumerate(zip(NOTES, hidden, strict=True)):
         for shelf in (alone, mixed):
-            shelf.add(note, reference=number > 27)
+            shelf.add(note, from_pack=number > 27)
         if other:
-            mixed.add(*[other] * (1 + number % 9), namespace="private", tags=["redis"], reference=number % 3 == 0)
+            mixed.add(*[other] * (1 + number % 9), namespace="private", tags=["redis"], from_pack=number % 3 == 0)
     for query in ("what port does redis use", "kuberntes secrts", "leaked", "what happened today"):
         for top_k in (None, 10):
             seen = [
@@ -144,7 +144,7 @@ def test_rivals_are_named_for_changes_and_seldom_otherwise(new_shelf):
         older, relation, newer = re.split(" ([>~]) ", line)
         shelf = new_shelf()
         shelf.add(older)
-        shelf.add(older, reference=True)
+        shelf.add(older, from_pack=True)
         rivals = shelf.index.rivals(newer, shelf.describe(newer), shelf.filter())
         assert rivals in ([], [0])
         named[relation].append(bool(rivals))

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from compartmentd.recall import postings
 from compartmentd.recall.arrays import Column, largest
-from compartmentd.recall.postings import Postings
+from compartmentd.recall.storage import postings
+from compartmentd.recall.storage.postings import Postings
 
 LONG = "The committee met again and talked about the budget. " * 20
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from compartmentd.rpc.errors import Denied
+from compartmentd.errors import Denied
 from compartmentd.rpc.operations.registry import OPERATIONS
 from harness import Home
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from compartmentd.errors import InvalidInput
 from compartmentd.memory import times
-from compartmentd.rpc.errors import InvalidInput
 
 SPELLINGS = [
     "%Y-%m-%d",

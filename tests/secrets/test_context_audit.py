@@ -1,5 +1,5 @@
 from agent_homes import write
-from compartmentd.integrations.bootstrap import estimate_tokens
+from compartmentd.agents.startup_files import estimate_tokens
 
 
 def loads(home, host, *arguments):

@@ -4,7 +4,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from hypothesis import given
 from hypothesis import strategies as st
 
-from compartmentd import credentials
+from compartmentd import scanner
 from invented import FORMATS, draw, key
 from packs import starter
 
@@ -92,11 +92,11 @@ HARMLESS = (
 
 
 def found_in(text):
-    return [text[start:end] for start, end, _ in credentials.find(text)]
+    return [text[start:end] for start, end, _ in scanner.find(text)]
 
 
 def scrubbed(text):
-    return credentials.replace(text, credentials.find(text), lambda kind, _: f"secret://{kind}-0123456789ab")
+    return scanner.replace(text, scanner.find(text), lambda kind, _: f"secret://{kind}-0123456789ab")
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -144,7 +144,7 @@ def test_what_is_no_credential_is_left_alone(template):
 def test_no_starter_fact_is_altered():
     texts = [fact.text for fact in starter.facts()]
     assert len(texts) > 5000
-    assert [text for text in texts if credentials.find(text)] == []
+    assert [text for text in texts if scanner.find(text)] == []
 
 
 _PIECES = [key("github"), key("jwt"), key("pem"), draw("{a24}"), "token=", "Bearer ", "x://u:", "@host", "secret://"]
@@ -152,7 +152,7 @@ _PIECES = [key("github"), key("jwt"), key("pem"), draw("{a24}"), "token=", "Bear
 
 @given(st.lists(st.sampled_from([*_PIECES, " ", "\n", '"', "，"]) | st.text(max_size=3), max_size=12).map("".join))
 def test_findings_are_ordered_and_apart(text):
-    edges = [edge for start, end, _ in credentials.find(text) for edge in (start, end)]
+    edges = [edge for start, end, _ in scanner.find(text) for edge in (start, end)]
     assert edges == sorted(edges)
     assert all(0 <= edge <= len(text) for edge in edges)
     assert "" not in found_in(text)

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import agent_homes
 from agent_homes import write
-from compartmentd.integrations.editors import SYNTAXES
-from compartmentd.integrations.secrets import dotenv
+from compartmentd.agents.editors import SYNTAXES
+from compartmentd.agents.secrets import dotenv
 from harness import BIN, PASSPHRASE
 from invented import draw, key
 

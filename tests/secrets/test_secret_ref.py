@@ -6,7 +6,7 @@ import pytest
 
 from agent_homes import write
 from compartmentd import settings
-from compartmentd.rpc.errors import BadSettings
+from compartmentd.errors import BadSettings
 from compartmentd.unlocking import providers
 from compartmentd.unlocking.secret_ref import Provider, SecretRef
 from harness import PASSPHRASE

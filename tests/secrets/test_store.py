@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from compartmentd.rpc.errors import Denied
+from compartmentd.errors import Denied
 from invented import draw, key
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from compartmentd.cli.main import COMMANDS, build_parser
 from compartmentd.daemon.handlers import handler_of
-from compartmentd.rpc.errors import CompartmentError, from_wire
+from compartmentd.errors import CompartmentError, from_wire
 from compartmentd.rpc.operations.registry import OPERATIONS
 from harness import BIN, PASSPHRASE
 

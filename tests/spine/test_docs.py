@@ -6,8 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from compartmentd import errors
 from compartmentd.cli.main import COMMANDS
-from compartmentd.rpc import errors
 from compartmentd.settings import Settings
 
 ROOT = Path(__file__).parents[2]

@@ -11,9 +11,9 @@ import pytest
 
 from compartmentd.daemon.daemon import Daemon
 from compartmentd.daemon.handover import Handover
-from compartmentd.rpc.errors import WrongPassphrase
+from compartmentd.errors import WrongPassphrase
 from compartmentd.settings import Config
-from compartmentd.vault.keyslots import Credential
+from compartmentd.vault.keyslots import Factors
 from compartmentd.vault.vault import Vault
 from harness import PASSPHRASE, eventually
 
@@ -83,8 +83,8 @@ def test_after_a_lock_the_daemons_memory_holds_no_key_passphrase_or_text(home):
     shim = home.shim(env={"COMPARTMENT_PASSPHRASE": PASSPHRASE})
     shim.store(SECRET)
     home.unlock()
-    vault = Vault.open(home.vault, Credential(PASSPHRASE))
-    master = vault.header.keyslots[0].unwrap(Credential(PASSPHRASE), vault.header.vault_id)
+    vault = Vault.open(home.vault, Factors(PASSPHRASE))
+    master = vault.header.keyslots[0].unwrap(Factors(PASSPHRASE), vault.header.vault_id)
     needles = [b"zygopetalum", vault.keys.record_keys, vault.keys.audit, vault.keys.head, PASSPHRASE.encode(), master]
     vault.close()
     (daemon,) = home.daemons()
@@ -129,15 +129,15 @@ def test_native_code_in_any_thread_cannot_make_an_internet_socket(guard, outcome
     """The socket is only created; nothing is connected to."""
     script = f"""
 import ctypes, os, socket, threading
-from compartmentd.daemon import hardening
+from compartmentd.system import sandbox
 libc, go = ctypes.CDLL(None, use_errno=True), threading.Event()
 def attempt():
     go.wait()
     socket.socket(socket.AF_UNIX).close()
     os._exit(ctypes.get_errno() if libc.{attempt} < 0 else 0)
 threading.Thread(target=attempt).start()
-hardening.keep_memory_private()
-hardening.shut_network({guard!r})
+sandbox.keep_memory_private()
+sandbox.shut_network({guard!r})
 go.set()
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == outcome

@@ -11,8 +11,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from compartmentd.rpc import frames, sockets
-from compartmentd.rpc.errors import CompartmentError, ProtocolMismatch
+from compartmentd.errors import CompartmentError, ProtocolMismatch
+from compartmentd.protocol import frames
+from compartmentd.system import sockets
 from harness import BIN, PASSPHRASE, eventually, has_ended
 
 STATUS = b'{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"memory_status"}}\n'

@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from datetime import datetime
 from typing import Any
 
-from compartmentd.cli import custody, output, prompts
+from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
-from compartmentd.rpc.errors import VaultDamaged
+from compartmentd.errors import VaultDamaged
 
 IDS_SHOWN = 3
 
@@ -23,19 +23,19 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> int:
-    with custody.visiting(context):
+    with vault_file.visiting(context):
         if args.action == "verify":
-            reply = custody.with_keys(context, args, "Verifying", "verify", only="audit")
+            reply = vault_file.with_keys(context, args, "Verifying", "verify", only="audit")
             context.report(reply, _show_verdict)
             return 0 if reply["ok"] else VaultDamaged.exit_status
         wanted = {"limit": args.limit, "by": args.by, "action": args.only, "record_id": args.id}
-        reply = custody.with_keys(context, args, "Reading", "audit_log", **wanted)
+        reply = vault_file.with_keys(context, args, "Reading", "audit_log", **wanted)
     context.report(reply, _show_log)
     return VaultDamaged.exit_status if reply["damaged"] else 0
 
 
 def _show_verdict(reply: dict[str, Any]) -> None:
-    custody.show_problems(reply["problems"])
+    vault_file.show_problems(reply["problems"])
     if reply["ok"]:
         output.say(f"The audit chain is whole: {reply['audit_entries']:,} entries, up to {reply['head'][:16]}.")
     output.warn(reply.get("hint"))

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from compartmentd.cli import custody, output, prompts
+from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
 
 
@@ -13,10 +13,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    out = custody.absolute(args.out)
-    with custody.offering_force():
-        reply = custody.with_keys(context, args, "Copying", "backup", path=bytes(out), overwrite=args.force)
-    checked = f" It was read back whole: {custody.inventory(reply)}." if reply["authenticated"] else ""
+    out = vault_file.absolute(args.out)
+    with vault_file.offering_force():
+        reply = vault_file.with_keys(context, args, "Copying", "backup", path=bytes(out), overwrite=args.force)
+    checked = f" It was read back whole: {vault_file.inventory(reply)}." if reply["authenticated"] else ""
     context.report(reply | {"path": str(out)}, f"Wrote {out}.{checked}")
     if not checked:
         output.warn("The vault is locked, so only the copy's pages were checked, and not what is sealed in them.")

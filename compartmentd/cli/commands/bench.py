@@ -17,7 +17,7 @@ from typing import Any
 
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
-from compartmentd.rpc.errors import CompartmentError, InvalidInput
+from compartmentd.errors import CompartmentError, InvalidInput
 
 MAX_SIZE, REPEATS = 1_000_000, 100
 _PEOPLE = ("Mira", "Otto", "Ana", "Jun", "Priya", "Tomas", "Leila", "Kofi")

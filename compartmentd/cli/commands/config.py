@@ -9,9 +9,9 @@ import msgspec
 from compartmentd import settings
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
-from compartmentd.rpc import locate
-from compartmentd.rpc.client import OWNER, resolve_chat_type
-from compartmentd.rpc.errors import Denied, InvalidInput
+from compartmentd.client.connection import OWNER, resolve_chat_type
+from compartmentd.errors import Denied, InvalidInput
+from compartmentd.system import paths
 
 _WORDS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
@@ -24,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(context: Context, args: Namespace) -> None:
     if resolve_chat_type(None) != "direct":
         raise Denied("settings belong to the owner, in a private session", "")
-    path, words = Path(locate.settings_path(context.vault)).resolve(), list(args.words)
+    path, words = Path(paths.settings_path(context.vault)).resolve(), list(args.words)
     verb = words.pop(0) if words and words[0] in ("get", "set", "unset", "show", "list") else ""
     if len(words) not in {"": (0, 1, 2), "set": (2,), "unset": (1,)}.get(verb, (0, 1)):
         raise InvalidInput("use `config`, `config NAME`, `config NAME VALUE` or `config unset NAME`")

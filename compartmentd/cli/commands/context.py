@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
-from compartmentd.rpc.errors import InvalidInput
+from compartmentd.errors import InvalidInput
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from compartmentd.cli import output, setup
 from compartmentd.cli.context import Context
-from compartmentd.integrations.checkup import Finding, examine
+from compartmentd.install.doctor import Check, examine
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def run(context: Context, args: Namespace) -> int:
     return 1 if faults else 0
 
 
-def _show(findings: list[Finding], faults: int) -> None:
+def _show(findings: list[Check], faults: int) -> None:
     width = max(len(finding.check) for finding in findings)
     for finding in findings:
         output.say(f"{finding.verdict:5}  {finding.check:{width}}  {finding.message}")

@@ -5,10 +5,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from compartmentd.cli import custody, exports, output, prompts
+from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
-from compartmentd.drafts import drafted, require_free
-from compartmentd.rpc.errors import InvalidInput
+from compartmentd.errors import InvalidInput
+from compartmentd.system.drafts import drafted, require_free
+from compartmentd.transfer import encrypted
 
 FLAG = "--new-passphrase-stdin"
 SQLITE_MAGIC = b"SQLite format 3\0"
@@ -26,10 +27,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    out = custody.absolute(args.out)
+    out = vault_file.absolute(args.out)
     if not args.markdown:
         _require_replaceable(Path(context.vault), out, force=args.force)
-    custody.require_unlocked(context)
+    vault_file.require_unlocked(context)
     passphrase = prompts.passphrase(args)
     if args.markdown:
         reply = _write_markdown(context, out, passphrase)
@@ -39,7 +40,7 @@ def run(context: Context, args: Namespace) -> None:
         own = args.new_passphrase or args.new_passphrase_stdin
         sealed_with = prompts.new_passphrase(from_stdin=args.new_passphrase_stdin, flag=FLAG) if own else passphrase
         reply = _write_file(context, out, args.force, passphrase, sealed_with)
-    context.report(reply | {"path": str(out)}, f"Wrote {out}: {custody.inventory(reply)}.")
+    context.report(reply | {"path": str(out)}, f"Wrote {out}: {vault_file.inventory(reply)}.")
     if reply["encrypted"]:
         output.warn("Its passphrase alone opens it, in any vault. Grants and packs are only in a backup.")
     else:
@@ -47,7 +48,7 @@ def run(context: Context, args: Namespace) -> None:
 
 
 def _require_replaceable(vault: Path, out: Path, *, force: bool) -> None:
-    with custody.offering_force():
+    with vault_file.offering_force():
         require_free(vault, out, overwrite=force)
     if out.exists():
         with out.open("rb") as file:
@@ -60,17 +61,21 @@ def _write_file(context: Context, out: Path, force: bool, passphrase: str, seale
 
         def write(part: dict[str, Any]) -> None:
             if sealed_with:
-                exports.write_frame(file, part["frame"])
+                encrypted.write_frame(file, part["frame"])
             else:
                 file.writelines(json.dumps(item, ensure_ascii=False).encode() + b"\n" for item in part["items"])
 
-        file.write(exports.MAGIC if sealed_with else b"")
-        return custody.long_call(context, "Exporting", "export", write, passphrase=passphrase, sealed_with=sealed_with)
+        file.write(encrypted.MAGIC if sealed_with else b"")
+        return vault_file.long_call(
+            context, "Exporting", "export", write, passphrase=passphrase, sealed_with=sealed_with
+        )
 
 
 def _write_markdown(context: Context, out: Path, passphrase: str) -> Any:
-    from compartmentd.integrations.markdown import export
+    from compartmentd.transfer import markdown_export
 
     items: list[dict[str, Any]] = []
-    reply = custody.long_call(context, "Exporting", "export", lambda p: items.extend(p["items"]), passphrase=passphrase)
-    return reply | export.write(out, items)
+    reply = vault_file.long_call(
+        context, "Exporting", "export", lambda p: items.extend(p["items"]), passphrase=passphrase
+    )
+    return reply | markdown_export.write(out, items)

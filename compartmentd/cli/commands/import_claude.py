@@ -6,12 +6,12 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from compartmentd.agents.hooks import folders
 from compartmentd.cli import import_report
 from compartmentd.cli.context import Context
-from compartmentd.integrations.hooks import folders
-from compartmentd.integrations.markdown.mirror import COUNTS, Mirror
-from compartmentd.rpc.errors import InvalidInput
-from compartmentd.rpc.project import captures_namespace, project_namespaces
+from compartmentd.errors import InvalidInput
+from compartmentd.protocol.projects import captures_namespace, project_namespaces
+from compartmentd.transfer.markdown_import import COUNTS, Mirror
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from compartmentd.cli import import_report, output, prompts, records
+from compartmentd.cli import import_report, output, prompts
 from compartmentd.cli.context import Context
-from compartmentd.integrations.imports.formats import SKIPPED
-from compartmentd.integrations.markdown import SUFFIXES
 from compartmentd.rpc.operations.upkeep import MAX_IMPORT_BATCH
+from compartmentd.transfer import json_files
+from compartmentd.transfer.json_formats import SKIPPED
+from compartmentd.transfer.markdown_import import SUFFIXES
 
 BATCH_BYTES = 1 << 20
 
@@ -37,15 +38,15 @@ def _is_encrypted(path: str) -> bool:
         with open(path, "rb") as file:
             if file.read(1) in b"{[":  # spares the common case an import as slow as the rest of the start
                 return False
-    from compartmentd.cli import exports
+    from compartmentd.transfer import encrypted
 
-    return exports.is_encrypted(path)
+    return encrypted.is_encrypted(path)
 
 
 def _import_encrypted(context: Context, args: Namespace) -> dict[str, Any]:
-    from compartmentd.cli import exports
+    from compartmentd.transfer import encrypted
 
-    counts = exports.import_encrypted(context, args)
+    counts = encrypted.import_encrypted(context, args)
     faults = [{"item": number, "error": why} for number, why in counts.pop("rejected")]
     return import_report.result_of(counts, faults, dry_run=args.dry_run)
 
@@ -53,7 +54,7 @@ def _import_encrypted(context: Context, args: Namespace) -> dict[str, Any]:
 def _import_markdown(context: Context, args: Namespace) -> dict[str, Any]:
     from pathlib import Path
 
-    from compartmentd.integrations.markdown.mirror import Mirror
+    from compartmentd.transfer.markdown_import import Mirror
 
     path, mirror = Path(args.file).resolve(strict=True), Mirror(context.client, args.namespace, dry_run=args.dry_run)
     if path.is_dir():
@@ -70,7 +71,7 @@ def _import_json(context: Context, args: Namespace) -> dict[str, Any]:
     with open(args.file, "rb") as file, output.progress("Importing") as advance:
         counts = Counter(context.call("import_records", items=[], **options) | {"rejected": 0, "skipped": 0})
         done, total = 0, os.fstat(file.fileno()).st_size
-        for batch in _batches(records.read(file)):
+        for batch in _batches(json_files.read_items(file)):
             good = [entry for entry in batch if entry.fault is None and entry.value is not SKIPPED]
             reply = context.call("import_records", items=[entry.value for entry in good], **options)
             rejected = [good[position]._replace(fault=why) for position, why in reply["rejected"]]
@@ -83,7 +84,7 @@ def _import_json(context: Context, args: Namespace) -> dict[str, Any]:
     return import_report.result_of(counts, faults, dry_run=args.dry_run)
 
 
-def _batches(entries: Iterable[records.Entry]) -> Iterator[list[records.Entry]]:
+def _batches(entries: Iterable[json_files.Item]) -> Iterator[list[json_files.Item]]:
     batch, size = [], 0
     for entry in entries:
         batch.append(entry)
@@ -95,5 +96,5 @@ def _batches(entries: Iterable[records.Entry]) -> Iterator[list[records.Entry]]:
         yield batch
 
 
-def _fault(entry: records.Entry) -> dict[str, Any]:
+def _fault(entry: json_files.Item) -> dict[str, Any]:
     return {"line": entry.line, **({"item": entry.item} if entry.item else {}), "error": entry.fault}

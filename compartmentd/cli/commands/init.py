@@ -8,8 +8,8 @@ from pathlib import Path
 from compartmentd import settings
 from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
-from compartmentd.rpc import locate
-from compartmentd.rpc.errors import AlreadyExists
+from compartmentd.errors import AlreadyExists
+from compartmentd.system import paths
 from compartmentd.unlocking import keychain, startup
 
 
@@ -21,12 +21,12 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(context: Context, args: Namespace) -> None:
     if os.path.lexists(context.vault):
-        locate.refuse_incumbent(context.vault)
+        paths.refuse_incumbent(context.vault)
         raise AlreadyExists(
             f"there is already a vault at {context.vault}, and it was left as it is",
             "`compartment unlock` opens it; `--vault FILE` names another",
         )
-    config = settings.load(Path(locate.settings_path(context.vault)))
+    config = settings.load(Path(paths.settings_path(context.vault)))
     if args.keychain:
         keychain.require_available()
     context.keyfile = context.keyfile or startup.configured_keyfile(context.vault, config)
@@ -60,7 +60,7 @@ def _use_keychain(context: Context, passphrase: str) -> None:
 
 def _mention_inherited(context: Context, config: settings.Config) -> None:
     """A settings file that was here before the vault may do more than its owner expects."""
-    path = locate.settings_path(context.vault)
+    path = paths.settings_path(context.vault)
     if ignored := [name for name in settings.read_document(Path(path)).get("settings", {}) if name in settings.IGNORED]:
         output.warn(f"{path}: {', '.join(ignored)} mean nothing here, and are ignored.")
     if minutes := config.settings.auto_lock_minutes:

@@ -4,16 +4,16 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import Any
 
+from compartmentd.agents.connecting import agents_to_disconnect, standings
+from compartmentd.agents.known import AGENTS, Agent, agent_named
 from compartmentd.cli import output, setup
 from compartmentd.cli.context import Context
-from compartmentd.integrations.clients import CLIENTS, McpClient, client_named
-from compartmentd.integrations.connections import clients_to_disconnect, survey
-from compartmentd.rpc.client import CHAT_TYPES
-from compartmentd.rpc.errors import InvalidInput, NotFound
+from compartmentd.client.connection import CHAT_TYPES
+from compartmentd.errors import InvalidInput, NotFound
 
 
 def configure(parser: ArgumentParser) -> None:
-    names = ", ".join(client.name for client in CLIENTS)
+    names = ", ".join(agent.name for agent in AGENTS)
     parser.add_argument("clients", nargs="*", metavar="CLIENT", help=f"any of: {names}")
     parser.add_argument("--all", action="store_true", help="every client that is found")
     parser.add_argument("--list", action="store_true", help="show each client, its config and whether it is connected")
@@ -25,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> int:
-    named = [client_named(name) for name in args.clients]
+    named = [agent_named(name) for name in args.clients]
     if args.list or not (named or args.all or args.remove):
         _list(context, named)
         return 0
@@ -35,11 +35,11 @@ def run(context: Context, args: Namespace) -> int:
         raise InvalidInput("--chat-type direct opens private memory to a host's group chats, so name that host")
     setup.require_owner(context)
     if args.remove:
-        clients = named or clients_to_disconnect(context.vault)
-        changes = [setup.disconnect(client, dry_run=args.dry_run) for client in clients]
-    elif clients := named or [client for client in CLIENTS if client.is_present()]:
+        clients = named or agents_to_disconnect(context.vault)
+        changes = [setup.disconnect(agent, dry_run=args.dry_run) for agent in clients]
+    elif clients := named or [agent for agent in AGENTS if agent.is_present()]:
         options = {"hooks": not args.no_hooks, "imports": not args.no_import, "dry_run": args.dry_run}
-        changes = [setup.connect(context, client, chat_type=args.chat_type, **options) for client in clients]
+        changes = [setup.connect(context, agent, chat_type=args.chat_type, **options) for agent in clients]
     else:
         raise NotFound("no client was found", "`compartment integrate --list` shows where each is looked for")
     result = {"dry_run": args.dry_run, "clients": [asdict(change) for change in changes]}
@@ -47,11 +47,11 @@ def run(context: Context, args: Namespace) -> int:
     return 1 if any(change.error for change in changes) else 0
 
 
-def _list(context: Context, named: list[McpClient]) -> None:
+def _list(context: Context, named: list[Agent]) -> None:
     rows = [
-        {"client": client.name, "title": client.title, "state": found.state, "config": str(client.config_path)}
-        for found in survey(context.vault)
-        if (client := found.client) in named or not named
+        {"client": agent.name, "title": agent.title, "state": found.state, "config": str(agent.config_path)}
+        for found in standings(context.vault)
+        if (agent := found.agent) in named or not named
     ]
     context.report({"clients": rows}, _show)
 

@@ -4,14 +4,15 @@ import time
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from compartmentd.cli import identity, output
+from compartmentd.cli import output
 from compartmentd.cli.context import Context
-from compartmentd.rpc.errors import CompartmentError
+from compartmentd.client import signing
+from compartmentd.errors import CompartmentError
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--sign", action="store_true", help="sign the file, so that a copy can be checked by anyone")
-    identity.add_flag(parser)
+    signing.add_flag(parser)
 
 
 def run(context: Context, args: Namespace) -> None:
@@ -20,7 +21,7 @@ def run(context: Context, args: Namespace) -> None:
         output.warn("The keychain's item could not be deleted. It is no longer used; lock again to delete it.")
     if args.sign or args.identity:
         try:
-            reply |= _sign(context, identity.signing_key(args.identity))
+            reply |= _sign(context, signing.signing_key(args.identity))
         except CompartmentError as error:
             error.message = f"the vault is locked, but not signed: {error.message}"
             raise
@@ -31,7 +32,7 @@ def _sign(context: Context, seed: bytes) -> Any:
     """Here, so that the signing key never enters the daemon."""
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-    from compartmentd.cli.custody import long_call
+    from compartmentd.cli.vault_file import long_call
 
     key, now = Ed25519PrivateKey.from_private_bytes(seed), int(time.time())
     signature = key.sign(long_call(context, "Reading", "message_to_sign", time=now)["message"])

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from compartmentd.cli import custody, output, prompts
+from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
 
 LABELS = {
@@ -23,10 +23,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    other = custody.named_copy(args.other)
+    other = vault_file.named_copy(args.other)
     prompt = "The other vault's passphrase: "
     context.report(
-        custody.with_keys(context, args, "Merging", "merge", prompt, path=bytes(other), dry_run=args.dry_run), _show
+        vault_file.with_keys(context, args, "Merging", "merge", prompt, path=bytes(other), dry_run=args.dry_run), _show
     )
 
 

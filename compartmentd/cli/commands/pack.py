@@ -6,11 +6,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from compartmentd.cli import identity, jsonl, output
+from compartmentd.cli import output
 from compartmentd.cli.context import Context
-from compartmentd.files import write_file
-from compartmentd.rpc.errors import InvalidInput
+from compartmentd.client import signing
+from compartmentd.errors import InvalidInput
 from compartmentd.rpc.operations.upkeep import MAX_PACK, MAX_PACK_FACTS, PACK_FACT
+from compartmentd.system.files import write_file
+from compartmentd.transfer import json_files
 
 COLUMNS = ("name", "version", "records", "signer")
 
@@ -22,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
     build.add_argument("--name", help="default: the file's name")
     build.add_argument("--pack-version", default="1", metavar="VERSION")
     build.add_argument("--out", metavar="FILE", help="default: NAME.pack")
-    identity.add_flag(build)
+    signing.add_flag(build)
     install = actions.add_parser("install", help="check a pack and seal it into the vault")
     install.add_argument("file")
     install.add_argument("--trusted-key", action="append", default=[], metavar="HEX", help="its author's public key")
@@ -49,13 +51,13 @@ def run(context: Context, args: Namespace) -> None:
 def _build(context: Context, args: Namespace) -> None:
     name, facts = args.name or Path(args.facts).stem.lower(), []
     with open(args.facts, "rb") as file:
-        for line in jsonl.read(file):
+        for line in json_files.read_lines(file):
             if not isinstance(line.value, dict):
                 raise InvalidInput(f"{args.facts}, line {line.number}: {line.fault or 'expected an object'}")
             facts.append({field.name: line.value.get(field.name) for field in PACK_FACT})
             if len(facts) > MAX_PACK_FACTS:
                 raise InvalidInput(f"a pack holds at most {MAX_PACK_FACTS:,} facts")
-    key = identity.signing_key(args.identity)
+    key = signing.signing_key(args.identity)
     reply = context.call("pack_build", name=name, version=args.pack_version, facts=facts, signing_key=key)
     out = Path(args.out or f"{name}.pack")
     write_file(out, reply.pop("file"), overwrite=out.suffix == ".pack", mode=0o644)

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from compartmentd.cli import custody, output, prompts
+from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
 
 
@@ -13,17 +13,17 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    out = custody.absolute(args.out)
-    with custody.visiting(context):
-        reply = custody.with_keys(context, args, "Recovering", "recover", path=bytes(out))
+    out = vault_file.absolute(args.out)
+    with vault_file.visiting(context):
+        reply = vault_file.with_keys(context, args, "Recovering", "recover", path=bytes(out))
     context.report(reply | {"path": str(out)}, _show)
 
 
 def _show(reply: dict[str, Any]) -> None:
-    custody.show_problems(reply["problems"])
+    vault_file.show_problems(reply["problems"])
     lost = "Lost" if reply["count_is_certain"] else "Lost, at least"
     output.say(
-        f"Saved to {reply['path']}: {custody.inventory(reply)}.",
+        f"Saved to {reply['path']}: {vault_file.inventory(reply)}.",
         f"{lost}: records {reply['lost']:,}, audit entries {reply['lost_audit_entries']:,}.",
     )
     if reply["access_closed"]:

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from compartmentd.cli import custody
+from compartmentd.cli import vault_file
 from compartmentd.cli.context import Context
 
 BUNDLED = "bundled"
@@ -14,6 +14,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    model = args.model and (BUNDLED.encode() if args.model == BUNDLED else bytes(custody.absolute(args.model)))
-    reply = custody.long_call(context, "Reindexing", "reindex", re_embed=args.re_embed, model=model)
+    model = args.model and (BUNDLED.encode() if args.model == BUNDLED else bytes(vault_file.absolute(args.model)))
+    reply = vault_file.long_call(context, "Reindexing", "reindex", re_embed=args.re_embed, model=model)
     context.report(reply, f"Rebuilt the indexes, and embedded {reply['embedded']:,} records with {reply['model']}.")

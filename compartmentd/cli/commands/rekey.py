@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from compartmentd.cli import custody, output, prompts
+from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
 
 FLAG = "--new-passphrase-stdin"
@@ -14,11 +14,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    custody.require_unlocked(context)
+    vault_file.require_unlocked(context)
     current = prompts.passphrase(args, "Current passphrase: ")
     new = prompts.new_passphrase(from_stdin=args.new_passphrase_stdin, flag=FLAG)
-    reply = custody.long_call(context, "Rekeying", "rekey", passphrase=current, new_passphrase=new)
-    custody.keep_unlocking(context, new, needs_keyfile=reply["keyfile"])
+    reply = vault_file.long_call(context, "Rekeying", "rekey", passphrase=current, new_passphrase=new)
+    vault_file.keep_unlocking(context, new, needs_keyfile=reply["keyfile"])
     context.report(reply, "The passphrase and every key are new.")
     output.warn(
         "Earlier copies and backups still open with the old passphrase.",

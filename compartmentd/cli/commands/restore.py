@@ -3,9 +3,9 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from compartmentd.cli import custody, output, prompts
+from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
-from compartmentd.rpc.errors import WrongPassphrase
+from compartmentd.errors import WrongPassphrase
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -17,16 +17,16 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(context: Context, args: Namespace) -> None:
     if args.accept:
-        reply = custody.with_keys(context, args, "Verifying", "accept")
+        reply = vault_file.with_keys(context, args, "Verifying", "accept")
         said = "Accepted: the vault can be written to again." if reply["accepted"] else "There was nothing to accept."
         context.report(reply, said + (" It is locked." if reply["locked"] else ""))
         return
-    backup = custody.named_copy(args.file)
-    keyfile, passphrase = custody.keyfile(context), prompts.passphrase(args, "The backup's passphrase: ")
-    reply = custody.long_call(
+    backup = vault_file.named_copy(args.file)
+    keyfile, passphrase = vault_file.keyfile(context), prompts.passphrase(args, "The backup's passphrase: ")
+    reply = vault_file.long_call(
         context, "Restoring", "restore", path=bytes(backup), passphrase=passphrase, keyfile=keyfile
     )
-    custody.keep_unlocking(context, passphrase, needs_keyfile=reply["keyfile"], new_keyfile=context.keyfile)
+    vault_file.keep_unlocking(context, passphrase, needs_keyfile=reply["keyfile"], new_keyfile=context.keyfile)
     locked = True
     if reply.pop("was_unlocked"):
         try:
@@ -35,7 +35,7 @@ def run(context: Context, args: Namespace) -> None:
             output.warn(f"Unlock it yourself: {error.message}.")
     kept = reply["kept"] and os.fsdecode(reply["kept"])
     state = "It is locked: run `compartment unlock`." if locked else "It is unlocked."
-    context.report(reply | {"kept": kept, "locked": locked}, f"Restored: {custody.inventory(reply)}. {state}")
+    context.report(reply | {"kept": kept, "locked": locked}, f"Restored: {vault_file.inventory(reply)}. {state}")
     if kept:
         output.warn(
             f"The vault that it replaced is now {kept}.",

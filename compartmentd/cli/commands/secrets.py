@@ -14,12 +14,13 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
+from compartmentd.agents.secrets import dotenv
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
-from compartmentd.credentials.references import SCHEME
-from compartmentd.integrations.secrets import dotenv, vaulted
-from compartmentd.rpc.errors import InvalidInput
+from compartmentd.client import secret_store
+from compartmentd.errors import InvalidInput
 from compartmentd.rpc.operations.secrets import MAX_NAME, MAX_VALUE
+from compartmentd.scanner.references import SCHEME
 from compartmentd.unlocking.secret_ref import PROTOCOL_VERSION
 
 MAX_REQUEST = 1 << 20
@@ -91,7 +92,7 @@ def _read_value() -> str:
 
 
 def _get(context: Context, args: Namespace) -> None:
-    value = vaulted.reveal(context.client, [args.name])[args.name]
+    value = secret_store.reveal(context.client, [args.name])[args.name]
     context.report(
         {"name": args.name, "value": value},
         lambda _: output.say(*value.splitlines()) if sys.stdout.isatty() else print(value),
@@ -126,7 +127,7 @@ def _run(context: Context, args: Namespace) -> int:
             raise InvalidInput("--env takes VAR=NAME")
         names[variable] = _name(name)
     with context.client as client:
-        arguments, environment = vaulted.prepare_run(client, command, names, expand=args.expand)
+        arguments, environment = secret_store.prepare_run(client, command, names, expand=args.expand)
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     try:
@@ -143,6 +144,6 @@ def _provide(context: Context, args: Namespace) -> None:
         raise InvalidInput(
             f'expected {{"protocolVersion": 1, "ids": ["NAME"]}}, in at most {MAX_REQUEST:,} bytes'
         ) from None
-    values = vaulted.reveal_found(context.client, request.ids)
+    values = secret_store.reveal_found(context.client, request.ids)
     errors = {name: {"code": "NOT_FOUND"} for name in request.ids if name not in values}
     print(json.dumps({"protocolVersion": PROTOCOL_VERSION, "values": values} | ({"errors": errors} if errors else {})))

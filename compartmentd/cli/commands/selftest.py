@@ -6,7 +6,7 @@ from typing import Any
 
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
-from compartmentd.rpc.errors import CompartmentError
+from compartmentd.errors import CompartmentError
 from compartmentd.rpc.operations.tools import TOOLS
 
 
@@ -26,7 +26,7 @@ def run(context: Context, args: Namespace) -> int:
 
 
 def _probe_shim(context: Context) -> str | None:
-    from compartmentd.integrations.probe import probe
+    from compartmentd.agents.probe import probe
 
     try:
         offered = probe([sys.argv[0], "--vault", context.vault, "serve"])

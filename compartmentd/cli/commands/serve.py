@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from compartment_shim.stdio import serve
 from compartmentd.cli.context import Context
-from compartmentd.rpc.client import CHAT_TYPES
-from compartmentd.rpc.errors import InvalidInput
+from compartmentd.client.connection import CHAT_TYPES
+from compartmentd.errors import InvalidInput
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from compartmentd.cli import output, setup
 from compartmentd.cli.context import Context
-from compartmentd.integrations import service
+from compartmentd.install import service
 
 
 def configure(parser: ArgumentParser) -> None:

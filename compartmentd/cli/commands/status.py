@@ -6,8 +6,8 @@ from typing import Any
 
 from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
-from compartmentd.rpc.client import absent_status
-from compartmentd.rpc.errors import NoVault
+from compartmentd.client.connection import absent_status
+from compartmentd.errors import NoVault
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from compartmentd.cli.context import Context
-from compartmentd.rpc.errors import NoVault
+from compartmentd.errors import NoVault
 
 
 def configure(parser: ArgumentParser) -> None:

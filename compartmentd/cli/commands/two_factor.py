@@ -4,11 +4,11 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from compartmentd.cli import custody, output, prompts
+from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
-from compartmentd.drafts import require_free
-from compartmentd.files import write_file
-from compartmentd.rpc.errors import InvalidInput, StorageFailed
+from compartmentd.errors import InvalidInput, StorageFailed
+from compartmentd.system.drafts import require_free
+from compartmentd.system.files import write_file
 
 KEYFILE_SIZE = 64
 
@@ -26,19 +26,19 @@ def run(context: Context, args: Namespace) -> None:
     elif args.action == "status":
         context.report({"enabled": True}, "This vault needs its keyfile as well as its passphrase.")
     else:
-        custody.require_unlocked(context)
+        vault_file.require_unlocked(context)
         passphrase = prompts.passphrase(args)
-        custody.long_call(context, "Rekeying", "rekey", passphrase=passphrase, drop_keyfile=True)
-        custody.keep_unlocking(context, passphrase, needs_keyfile=False)
+        vault_file.long_call(context, "Rekeying", "rekey", passphrase=passphrase, drop_keyfile=True)
+        vault_file.keep_unlocking(context, passphrase, needs_keyfile=False)
         context.report({"enabled": False}, "The passphrase alone opens this vault. Earlier copies need the keyfile.")
 
 
 def _enable(context: Context, args: Namespace) -> None:
     if context.keyfile is None:
         raise InvalidInput("name the keyfile to make: `compartment 2fa enable --keyfile NEW_FILE`")
-    path, context.keyfile = custody.absolute(context.keyfile), None  # it unlocks nothing yet
+    path, context.keyfile = vault_file.absolute(context.keyfile), None  # it unlocks nothing yet
     require_free(Path(context.vault), path, overwrite=False)
-    custody.require_unlocked(context)
+    vault_file.require_unlocked(context)
     passphrase = prompts.passphrase(args)
     context.call("unlock", passphrase=passphrase, once=True)  # so that a typo leaves no file behind
     content = os.urandom(KEYFILE_SIZE)
@@ -46,8 +46,8 @@ def _enable(context: Context, args: Namespace) -> None:
     write_file(path, content, overwrite=False)
     if path.read_bytes() != content:
         raise StorageFailed(f"{path} did not read back as it was written, so the vault does not use it", "")
-    custody.long_call(context, "Rekeying", "rekey", passphrase=passphrase, new_keyfile=content)
-    custody.keep_unlocking(context, passphrase, needs_keyfile=True, new_keyfile=str(path))
+    vault_file.long_call(context, "Rekeying", "rekey", passphrase=passphrase, new_keyfile=content)
+    vault_file.keep_unlocking(context, passphrase, needs_keyfile=True, new_keyfile=str(path))
     context.report({"enabled": True, "keyfile": str(path)}, f"The vault now also needs `--keyfile {path}` to unlock.")
     output.warn(
         "Keep a copy of that file apart from the vault: without it, nobody can open the vault, not even you.",

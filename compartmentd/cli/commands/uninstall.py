@@ -7,15 +7,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 
+from compartmentd.agents import hermes
+from compartmentd.agents.connecting import agents_to_disconnect
+from compartmentd.agents.hooks import entries
+from compartmentd.agents.secrets.migration import Migration
 from compartmentd.cli import output, setup
 from compartmentd.cli.context import Context
-from compartmentd.integrations import hermes, service
-from compartmentd.integrations.connections import clients_to_disconnect
-from compartmentd.integrations.hooks import settings as claude_hooks
-from compartmentd.integrations.purge import purge, require_deletable
-from compartmentd.integrations.secrets.migration import Migration
-from compartmentd.panel import autostart
-from compartmentd.rpc.errors import CompartmentError, ForeignVault, InvalidInput, NoVault
+from compartmentd.errors import CompartmentError, ForeignVault, InvalidInput, NoVault
+from compartmentd.install import login_item, service
+from compartmentd.install.uninstall import purge, require_deletable
 from compartmentd.unlocking import keychain
 
 CONFIRMATION = "delete"
@@ -37,7 +37,7 @@ def run(context: Context, args: Namespace) -> int:
             raise InvalidInput(f"{needed_by}, so nothing was changed", UNDO_MIGRATION)
         if not args.yes:
             _confirm(context.vault)
-    ours = clients_to_disconnect(context.vault)
+    ours = agents_to_disconnect(context.vault)
     changes = [setup.disconnect(client, companions=False) for client in ours]
     changes = [change for change in changes if change.action != "unchanged"]
     removed, errors = _undo(
@@ -45,7 +45,7 @@ def run(context: Context, args: Namespace) -> int:
             "Claude Code's hooks": lambda: _remove_hooks(context.vault),
             "Hermes's memory provider": lambda: hermes.HERMES in ours and hermes.uninstall(),
             "the login service": lambda: service.uninstall(context.vault),
-            "the panel's login item": autostart.disable,
+            "the panel's login item": login_item.disable,
             "the keychain item": lambda: _forget_passphrase(context.vault),
         }
     )
@@ -94,8 +94,8 @@ def _undo(steps: dict[str, Callable[[], object]]) -> tuple[list[str], list[dict[
 
 
 def _remove_hooks(vault: str) -> bool:
-    found = claude_hooks.installed()
-    return found is not None and found.vault == vault and claude_hooks.uninstall()
+    found = entries.installed()
+    return found is not None and found.vault == vault and entries.uninstall()
 
 
 def _forget_passphrase(vault: str) -> bool:

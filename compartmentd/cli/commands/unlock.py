@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from compartmentd import settings
+from compartmentd.agents.hooks.capture import catch_up
 from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
-from compartmentd.integrations.hooks.capture import catch_up
-from compartmentd.rpc import locate
-from compartmentd.rpc.errors import BadSettings, CompartmentError, KeyfileNeeded, WrongPassphrase
+from compartmentd.errors import BadSettings, CompartmentError, KeyfileNeeded, WrongPassphrase
+from compartmentd.system import paths
 from compartmentd.unlocking import keychain, startup
 from compartmentd.unlocking.providers import Unresolved
 
@@ -25,12 +25,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    locate.require_vault(context.vault)
+    paths.require_vault(context.vault)
     if args.keychain:
         keychain.require_available()
     config = settings.Config()
     with suppress(BadSettings):  # a running daemon keeps its last good settings, and a starting one names the fault
-        config = settings.load(Path(locate.settings_path(context.vault)))
+        config = settings.load(Path(paths.settings_path(context.vault)))
     context.keyfile = context.keyfile or startup.configured_keyfile(context.vault, config)
     keyfile = context.read_keyfile()
 

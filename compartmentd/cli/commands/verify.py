@@ -7,10 +7,9 @@ from argparse import ArgumentParser, Namespace
 from datetime import datetime
 from typing import Any
 
-from compartmentd.cli import custody, output, prompts
+from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
-from compartmentd.rpc.errors import InvalidInput, VaultDamaged
-from compartmentd.rpc.operations.custody import PassphraseNeeded
+from compartmentd.errors import InvalidInput, PassphraseNeeded, VaultDamaged
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,7 +24,7 @@ def run(context: Context, args: Namespace) -> int:
     trusted = {key.strip().lower() for key in args.trusted_key}
     if not all(re.fullmatch("[0-9a-f]{64}", key) for key in trusted):
         raise InvalidInput("--trusted-key: expected the 64 hex digits that `compartment lock --sign` printed")
-    with custody.visiting(context):
+    with vault_file.visiting(context):
         reply = _check(context, args, must_be_signed=bool(trusted))
     signer, fault = reply["signer"], None
     if signer and trusted and signer not in trusted:
@@ -40,28 +39,28 @@ def run(context: Context, args: Namespace) -> int:
 
 def _check(context: Context, args: Namespace, *, must_be_signed: bool) -> Any:
     if args.signature_only:
-        return custody.long_call(context, "Verifying", "verify", only="signature")
+        return vault_file.long_call(context, "Verifying", "verify", only="signature")
     can_ask = args.passphrase_stdin or os.environ.get(prompts.VARIABLE) or sys.stdin.isatty()
     if can_ask:
-        return custody.with_keys(context, args, "Verifying", "verify")
+        return vault_file.with_keys(context, args, "Verifying", "verify")
     try:
-        return custody.long_call(context, "Verifying", "verify")
+        return vault_file.long_call(context, "Verifying", "verify")
     except PassphraseNeeded:
-        reply = custody.long_call(context, "Verifying", "verify", only="signature")
+        reply = vault_file.long_call(context, "Verifying", "verify", only="signature")
         if reply["signer"] or not reply["ok"] or must_be_signed:
             return reply
         raise
 
 
 def _show(reply: dict[str, Any]) -> None:
-    custody.show_problems(reply["problems"])
+    vault_file.show_problems(reply["problems"])
     if reply["signer"]:
         when = datetime.fromtimestamp(reply["signed_at"]).isoformat(" ", "minutes")
         output.say(f"Unchanged since {reply['signer']} signed it, at {when}.")
         if reply["ok"] and not reply["trusted"]:
             output.warn("Anyone can sign a file: compare that key with the sender's, or pass it as --trusted-key.")
     if "records" in reply:
-        output.say(f"{'The vault is whole' if reply['ok'] else 'Authentic'}: {custody.inventory(reply)}.")
+        output.say(f"{'The vault is whole' if reply['ok'] else 'Authentic'}: {vault_file.inventory(reply)}.")
     elif reply["ok"]:
         output.warn("Only the signature was checked. With the passphrase, every record is.")
     output.warn(reply.get("hint"))

@@ -1,6 +1,6 @@
 """Operations on the daemon itself, and on its settings."""
 
-from compartmentd.rpc.declare import KEYFILE, PASSPHRASE, Operation
+from compartmentd.protocol.declare import KEYFILE, PASSPHRASE, Operation
 
 CONTROL = (
     Operation("init", "Create the vault and leave it unlocked.", PASSPHRASE, KEYFILE, writes=True, needs_key=False),

@@ -4,22 +4,10 @@ Those that work on a locked vault take a passphrase, and raise PassphraseNeeded 
 that was given one replaces its process afterwards, and so sends its answer ahead, as the part `{"outcome": ...}`.
 """
 
-from compartmentd.rpc.declare import KEYFILE, PASSPHRASE, Operation, Param
-from compartmentd.rpc.errors import InvalidInput, WrongPassphrase
+from compartmentd.protocol.declare import KEYFILE, PASSPHRASE, Operation, Param
 from compartmentd.rpc.operations import tools
 
 MAX_EXPORT_HEADER, MAX_EXPORT_FRAME = 4096, 16 << 20
-
-
-class BadExport(InvalidInput):
-    message = "the export is damaged or was cut short"
-    hint = "copy it again, or export anew"
-
-
-class PassphraseNeeded(WrongPassphrase):
-    code = "passphrase_needed"
-    message = "this needs the passphrase"
-    hint = "pass it with --passphrase-stdin"
 
 
 _CREDENTIAL = (PASSPHRASE.but(required=False), KEYFILE)

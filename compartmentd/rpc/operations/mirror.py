@@ -1,6 +1,6 @@
 """Operations on memory files that agents keep, and for hooks."""
 
-from compartmentd.rpc.declare import Operation, Param
+from compartmentd.protocol.declare import Operation, Param
 from compartmentd.rpc.operations import tools
 
 MAX_CLAIMS = 20_000

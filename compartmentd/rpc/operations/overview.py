@@ -1,6 +1,6 @@
 """Operations on the whole vault at a glance, for the dashboard."""
 
-from compartmentd.rpc.declare import Operation, Param
+from compartmentd.protocol.declare import Operation, Param
 from compartmentd.rpc.operations import tools
 
 _ENTITY = tools.SUBJECT.but(name="entity", required=False)

@@ -1,6 +1,6 @@
 """Operations on the secret store. None is an agent's."""
 
-from compartmentd.rpc.declare import Operation, Param
+from compartmentd.protocol.declare import Operation, Param
 
 MAX_NAME = 256
 MAX_VALUE = 1 << 17

@@ -1,6 +1,6 @@
 """The operations that are MCP tools. Every word here is paid for on each of a user's prompts."""
 
-from compartmentd.rpc.declare import KEYFILE, PASSPHRASE, Operation, Param
+from compartmentd.protocol.declare import KEYFILE, PASSPHRASE, Operation, Param
 
 INSTRUCTIONS = (
     "The user's private long-term memory, shared by their agents. Search it before you answer or ask about the user, "

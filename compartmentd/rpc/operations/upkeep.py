@@ -1,6 +1,6 @@
 """The owner's operations on memories in bulk, on grants and on packs."""
 
-from compartmentd.rpc.declare import Operation, Param
+from compartmentd.protocol.declare import Operation, Param
 from compartmentd.rpc.operations import tools
 
 MAX_IMPORT_BATCH = 1000

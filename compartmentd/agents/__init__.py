@@ -1,0 +1,1 @@
+"""The agents that we know: their configs, hooks and secrets."""

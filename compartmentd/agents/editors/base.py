@@ -1,0 +1,173 @@
+"""Config files hold credentials, so these errors name a file, a line or a key, and never quote a value."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from compartmentd.errors import CompartmentError
+
+Key = str | int
+KeyPath = Sequence[Key]
+
+BOM = "\ufeff"
+_ABSENT: Any = object()
+
+
+class ConfigError(CompartmentError):
+    """Another program's file was not changed."""
+
+    code = "config_not_changed"
+
+
+class BrokenConfig(ConfigError):
+    code = "broken_config"
+    hint = "it was left as it is: mend it, then try again"
+
+
+class Malformed(Exception):
+    """The text is not of the editor's syntax."""
+
+    def __init__(self, line: int | None) -> None:
+        self.line = line
+
+
+class OutOfReach(Exception):
+    """A value has no text of its own to edit, as when a YAML alias supplies it."""
+
+
+class Editor(ABC):
+    """One config's text. A path is a sequence of mapping keys and list positions.
+
+    `data` is the config as plain dicts, lists and scalars. Read it freely; change it only through the methods.
+    """
+
+    syntax: ClassVar[str]
+
+    def __init__(self, text: str = "", name: str = "the config") -> None:
+        self._name = name
+        self._bom = BOM if text.startswith(BOM) else ""
+        # A file with mixed line endings is edited as it is.
+        endings = set(re.findall(r"\r\n?|\n", text))
+        self._newline = endings.pop() if len(endings) == 1 else "\n"
+        self._text = text.removeprefix(BOM).replace(self._newline, "\n")
+        try:
+            self.data = self._parse(self._text)
+        except Malformed as fault:
+            where = f" (line {fault.line})" if fault.line else ""
+            raise BrokenConfig(f"{name} is not valid {self.syntax}{where}") from None
+        except RecursionError:
+            raise BrokenConfig(f"{name} is nested too deeply") from None
+
+    def render(self) -> str:
+        return self._bom + self._text.replace("\n", self._newline)
+
+    def get(self, path: KeyPath, default: Any = None) -> Any:
+        value = self.data
+        for key in path:
+            in_mapping = isinstance(value, dict) and key in value
+            in_list = isinstance(value, list) and isinstance(key, int) and 0 <= key < len(value)
+            if not (in_mapping or in_list):
+                return default
+            value = value[key]
+        return value
+
+    def set(self, path: KeyPath, value: Any) -> None:
+        """Make `path` hold `value`, creating the mappings on the way to it."""
+        old = self.get(path, _ABSENT)
+        if old is _ABSENT:
+            self._create(path, value)
+        elif isinstance(old, dict) and isinstance(value, dict):
+            # Key by key, so that the comments beside what stays are kept.
+            for key, item in value.items():
+                self.set((*path, key), item)
+            for key in old.keys() - value.keys():
+                self.delete((*path, key))
+        elif old != value or type(old) is not type(value):
+            self._apply(path, value, exists=True)
+
+    def delete(self, path: KeyPath) -> None:
+        """Take out a key or a list position, if it is there."""
+        if self.get(path, _ABSENT) is not _ABSENT:
+            self._apply(path, _ABSENT, exists=True)
+
+    def append(self, path: KeyPath, value: Any) -> None:
+        """Add `value` at the end of the list at `path`, creating the list if need be."""
+        items = self.get(path)
+        if items is None:
+            self.set(path, [value])
+        elif isinstance(items, list):
+            self._apply((*path, len(items)), value, exists=False)
+        else:
+            raise self._wrong_shape(path, "a list")
+
+    def remove(self, path: KeyPath, value: Any) -> None:
+        """Take every item that equals `value` out of the list at `path`."""
+        while isinstance(items := self.get(path), list) and value in items:
+            self.delete((*path, items.index(value)))
+
+    def _create(self, path: KeyPath, value: Any) -> None:
+        parent = self.get(path[:-1])
+        if isinstance(parent, dict):
+            self._apply(path, value, exists=False)
+        elif parent is None and len(path) > 1:
+            self.set(path[:-1], {path[-1]: value})
+        else:
+            raise self._wrong_shape(path[:-1], "a mapping")
+
+    def _apply(self, path: KeyPath, value: Any, *, exists: bool) -> None:
+        """Edit the text, and keep the result only if it reads back as exactly the change that was meant."""
+        try:
+            if value is _ABSENT:
+                text = self._deleted(path)
+            else:
+                text = self._replaced(path, value) if exists else self._inserted(path, value)
+            data = self._parse(text)
+        except (Malformed, OutOfReach):
+            raise self._cannot_edit(path) from None
+        if not self._same(data, _changed(self.data, path, value)):
+            raise self._cannot_edit(path)
+        self._text, self.data = text, data
+
+    def _wrong_shape(self, path: KeyPath, shape: str) -> BrokenConfig:
+        return BrokenConfig(f"in {self._name}, {_dotted(path)} is not {shape}")
+
+    def _cannot_edit(self, path: KeyPath) -> ConfigError:
+        return ConfigError(
+            f"in {self._name}, {_dotted(path)} cannot be edited without changing something else",
+            hint="look for a repeated key or an alias there, or make this change by hand",
+        )
+
+    def _same(self, found: Any, meant: Any) -> bool:
+        return bool(found == meant)
+
+    @abstractmethod
+    def _parse(self, text: str) -> Any:
+        """The text as plain data; an empty mapping if it holds nothing. Raises Malformed."""
+
+    @abstractmethod
+    def _replaced(self, path: KeyPath, value: Any) -> str: ...
+
+    @abstractmethod
+    def _inserted(self, path: KeyPath, value: Any) -> str:
+        """The text with a new last entry in the mapping or list at `path[:-1]`."""
+
+    @abstractmethod
+    def _deleted(self, path: KeyPath) -> str: ...
+
+
+def _changed(data: Any, path: KeyPath, value: Any) -> Any:
+    key, copy = path[0], data.copy()
+    if len(path) > 1:
+        copy[key] = _changed(data[key], path[1:], value)
+    elif value is _ABSENT:
+        del copy[key]
+    elif isinstance(copy, list) and key == len(copy):
+        copy.append(value)
+    else:
+        copy[key] = value
+    return copy
+
+
+def _dotted(path: KeyPath) -> str:
+    return "`" + ".".join(map(str, path)) + "`" if path else "the top level"

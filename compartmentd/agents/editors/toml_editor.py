@@ -1,0 +1,88 @@
+"""TOML, through tomlkit.
+
+tomlkit counts a comment above a table's header as the end of the table before it. So a new table goes at the end of
+the file, where it parts no comment from its header, and a deleted table leaves its closing comments behind.
+"""
+
+import re
+import tomllib
+from collections.abc import Callable
+from contextlib import suppress
+from difflib import SequenceMatcher
+from itertools import dropwhile, takewhile
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from compartmentd.agents.editors.base import Editor, Key, KeyPath, Malformed, OutOfReach
+
+
+class TomlEditor(Editor):
+    syntax = "TOML"
+
+    def _parse(self, text: str) -> Any:
+        try:
+            return tomllib.loads(text)
+        except tomllib.TOMLDecodeError as error:
+            line = re.search(r"at line (\d+)", str(error))
+            raise Malformed(int(line[1]) if line else None) from None
+
+    def _same(self, found: Any, meant: Any) -> bool:
+        # A table that only its subtables' headers name goes with the last of them.
+        return bool(_without_empty_tables(found) == _without_empty_tables(meant))
+
+    def _replaced(self, path: KeyPath, value: Any) -> str:
+        return self._edited(path, lambda parent, key: parent.__setitem__(key, _inline(value)))
+
+    def _inserted(self, path: KeyPath, value: Any) -> str:
+        if isinstance(path[-1], int):
+            return self._edited(path, lambda parent, _: parent.append(value))
+        if isinstance(value, dict) and all(isinstance(key, str) for key in path):
+            table = value
+            for key in reversed(path):
+                table = {key: table}
+            text = (self._text.removesuffix("\n") + "\n\n" if self._text else "") + tomlkit.dumps(table)
+            # An inline table cannot be extended by a header.
+            with suppress(Malformed):
+                self._parse(text)
+                return text
+        return self._replaced(path, value)
+
+    def _deleted(self, path: KeyPath) -> str:
+        before = self._text.splitlines(keepends=True)
+        after = self._edited(path, lambda parent, key: parent.__delitem__(key)).splitlines(keepends=True)
+        lines: list[str] = []
+        for change, start, end, new_start, new_end in SequenceMatcher(None, before, after, False).get_opcodes():
+            lines += _closing_comments(before[start:end]) if change == "delete" else after[new_start:new_end]
+        text = "".join(lines)
+        return text if self._text.endswith("\n\n") or not text.endswith("\n\n") else text[:-1]
+
+    def _edited(self, path: KeyPath, change: Callable[[Any, Key], None]) -> str:
+        try:
+            parent: Any = (document := tomlkit.parse(self._text))
+            for key in path[:-1]:
+                parent = parent[key]
+            change(parent, path[-1])
+        except TOMLKitError:
+            raise OutOfReach from None
+        return document.as_string()
+
+
+def _inline(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    table = tomlkit.inline_table()
+    table.update({key: _inline(item) for key, item in value.items()})
+    return table
+
+
+def _closing_comments(lines: list[str]) -> list[str]:
+    closing = list(takewhile(lambda line: line.isspace() or line.lstrip().startswith("#"), reversed(lines)))
+    return list(dropwhile(str.isspace, reversed(closing)))
+
+
+def _without_empty_tables(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {key: kept for key, item in value.items() if (kept := _without_empty_tables(item)) != {}}

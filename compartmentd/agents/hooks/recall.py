@@ -1,0 +1,99 @@
+"""`hook recall` and `hook flush`: ask the daemon what to say, and say it in the form that the event takes."""
+
+from __future__ import annotations
+
+import _json
+import os
+
+from compartmentd.errors import NotRunning, VaultLocked
+from compartmentd.system import paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compartmentd.agents.hooks.event import Event
+
+PROMPT_ENDS = 400  # of a long prompt: the question comes before or after what was pasted
+TRANSCRIPT_TAIL = 256 << 10
+MAX_TOLD = 100
+LOCKED = "Compartment is locked, so this session has no memory. Run `compartment unlock` in a terminal."
+
+
+def recall(event: Event) -> None:
+    prompt, name = event.text("prompt"), event.text("hook_event_name")
+    if name == "SessionStart":
+        source = event.text("source")
+        occasion, tokens = source if source in ("startup", "clear", "compact") else "resume", 0
+    elif name in ("UserPromptSubmit", ""):
+        name, occasion, tokens = "UserPromptSubmit", "prompt", _context_tokens(event.text("transcript_path"))
+    else:
+        return
+    if len(prompt) > 2 * PROMPT_ENDS:
+        prompt = f"{prompt[:PROMPT_ENDS]} {prompt[-PROMPT_ENDS:]}"
+    try:
+        reply = event.client.call("remind", occasion=occasion, session=event.session, prompt=prompt, tokens=tokens)
+    except (VaultLocked, NotRunning):
+        if _is_news(event):
+            _print(f'{{"systemMessage":"{LOCKED}"}}')
+        return
+    if reply["text"]:
+        context = _json.encode_basestring_ascii(reply["text"])
+        _print(f'{{"hookSpecificOutput":{{"hookEventName":"{name}","additionalContext":{context}}}}}')
+    if reply["first"]:
+        _forget_who_was_told(event)
+    if _has_entries("missed"):  # at every prompt, since an earlier hook may have run out of time
+        from compartmentd.agents.hooks.capture import catch_up_in_child
+
+        catch_up_in_child(event.client)
+
+
+def flush(event: Event) -> None:
+    """The model cannot act at this event. But what is printed joins the instructions for its summary."""
+    if text := event.client.call("remind", occasion="flush", session=event.session)["text"]:
+        _print(text)
+
+
+def _print(line: str) -> None:
+    with open(1, "wb", closefd=False) as stream:
+        stream.write(line.encode() + b"\n")
+
+
+def _context_tokens(transcript: str) -> int:
+    """The size of the model's last input, from the end of the host's transcript; 0 if it does not say."""
+    if not os.path.isfile(transcript):
+        return 0
+    try:
+        with open(transcript, "rb") as file:
+            file.seek(max(os.path.getsize(transcript) - TRANSCRIPT_TAIL, 0))
+            tail = file.read(TRANSCRIPT_TAIL)
+    except OSError:
+        return 0
+    _, found, usage = tail.rpartition(b'"subtype":"compact_boundary"')[2].rpartition(b'"usage":{')
+    names = (b'"input_tokens":', b'"cache_creation_input_tokens":', b'"cache_read_input_tokens":')
+    counts = (usage.partition(name)[2][:10].partition(b",")[0].partition(b"}")[0] for name in names)
+    return sum(int(count) for count in counts if count.isdigit()) if found else 0
+
+
+def _is_news(event: Event) -> bool:
+    """Whether this session has yet to be told of the lock. A locked daemon cannot remember that, so a file does."""
+    from compartmentd.agents.hooks.ledger import Ledger
+
+    with Ledger(event.client.vault, "told") as sessions:
+        if event.session in sessions:
+            return False
+        sessions[:] = [*sessions[-MAX_TOLD:], event.session]
+    return True
+
+
+def _forget_who_was_told(event: Event) -> None:
+    if _has_entries("told"):
+        from compartmentd.agents.hooks.ledger import Ledger
+
+        with Ledger(event.client.vault, "told") as sessions:
+            sessions.clear()  # of the next lock, every session is told afresh
+
+
+def _has_entries(ledger: str) -> bool:
+    """For any vault: the name of this one's ledger takes `hashlib`, which is slow to import."""
+    folder = os.path.join(paths.home_dir(), "state")
+    names = os.listdir(folder) if os.path.isdir(folder) else ()
+    return any(name.endswith("." + ledger) and os.path.getsize(os.path.join(folder, name)) for name in names)

@@ -1,5 +1,0 @@
-"""Finding credentials in text. The daemon runs this on every write, and `secrets audit` on other programs' files."""
-
-from compartmentd.credentials.scan import Found, find, replace
-
-__all__ = ["Found", "find", "replace"]

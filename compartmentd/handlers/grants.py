@@ -1,0 +1,76 @@
+"""The owner's changes to who may see what."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from compartmentd.client.connection import CHAT_TYPES
+from compartmentd.errors import InvalidInput, NotFound
+from compartmentd.memory import namespaces
+from compartmentd.memory.access import CHAT, PEER, restricts
+from compartmentd.memory.call import Call, Reply
+from compartmentd.memory.transaction import Transaction
+from compartmentd.memory.types import Grant, grant_id
+from compartmentd.settings import Level
+
+
+def grants(call: Call) -> Reply:
+    sealed = {name: grant for name, grant in sorted(call.catalog.grants.items()) if grant.grants}
+    agents = [grant for name, grant in sealed.items() if not name.startswith((CHAT, PEER))]
+    return {
+        "callers": {name: {"default_namespace": g.default_namespace, "grants": g.grants} for name, g in sealed.items()},
+        "unregistered_denied": "*" not in sealed and any(map(restricts, agents)),
+        "restricted_by_file": sorted(name for name, grant in call.config.callers.items() if restricts(grant)),
+    }
+
+
+def grant(call: Call, *, caller: str, namespace: str, level: Level, default: bool) -> Reply:
+    if "*" in namespaces.key(namespace)[:-1]:
+        raise InvalidInput("namespace: `*` may only end a prefix, as in `hr/*`")
+    if caller.startswith(CHAT) and caller.removeprefix(CHAT) not in CHAT_TYPES:
+        raise InvalidInput(f"caller: after `{CHAT}` comes one of {', '.join(CHAT_TYPES)}")
+    if default and (level != "rw" or namespace.endswith("*")):
+        raise InvalidInput("default: a default namespace must be one namespace, with `rw`")
+
+    def change(held: Grant) -> Grant:
+        changed = replace(held, grants=_without(held, namespace) | {namespace: level})
+        return replace(changed, default_namespace=namespace) if default else changed
+
+    return _rewrite(call, "grant", caller, change)
+
+
+def revoke(call: Call, *, caller: str, namespace: str | None) -> Reply:
+    def change(held: Grant) -> Grant:
+        if not call.resent and (not held.grants or (namespace and _without(held, namespace) == held.grants)):
+            raise NotFound(f"{caller!r} has no such grant")
+        if namespace is None:
+            return replace(held, grants={}, default_namespace=None)
+        # Taking away a caller's last grant must not hand it everything.
+        left = _without(held, namespace) or {"*": "none"}
+        default = held.default_namespace
+        if default and namespaces.key(default) == namespaces.key(namespace):
+            default = None
+        return replace(held, grants=left, default_namespace=default)
+
+    return _rewrite(call, "revoke", caller, change)
+
+
+def _without(held: Grant, namespace: str) -> dict[str, Level]:
+    """Its rules but the one for this name or prefix, in whatever spelling."""
+    return {name: level for name, level in held.grants.items() if namespaces.key(name) != namespaces.key(namespace)}
+
+
+def _rewrite(call: Call, action: str, caller: str, change: Callable[[Grant], Grant]) -> Reply:
+    record_id = grant_id(caller)
+
+    def plan(transaction: Transaction) -> None:
+        blank = Grant(id=record_id, created=call.now, author=call.who.caller, caller=caller)
+        transaction.put(change(transaction.get(Grant, record_id) or blank))
+
+    call.write(action, plan)
+    return grants(call)
+
+
+HANDLERS = {"grants": grants, "grant": grant, "revoke": revoke}

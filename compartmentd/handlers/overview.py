@@ -1,0 +1,120 @@
+"""The vault at a glance, for its owner: counts from the running counts, and only a page of memories decoded."""
+
+from __future__ import annotations
+
+from collections import deque
+from datetime import date, datetime, timedelta
+
+import numpy as np
+
+from compartmentd.handlers import graph, relations, replies
+from compartmentd.memory import lookup, times
+from compartmentd.memory.call import Call, Reply
+from compartmentd.memory.relations import count_relations
+from compartmentd.memory.times import Moment
+from compartmentd.memory.types import Memory, Relation, clean_tags
+from compartmentd.recall.arrays import Floats, Ints, largest
+
+DAY = 86_400
+FEWEST_DAYS, MOST_STEPS = 7, 120
+MOST_AUTHORS, MOST_TAGS = 7, 200
+MOST_VERSIONS, MOST_RELATIONS = 50, 100
+
+
+def overview(call: Call) -> Reply:
+    catalog = call.catalog
+    namespaces = call.spanned(None, with_packs=False)
+    rows = catalog.index.select(call.filter(namespaces))
+    authors, created = catalog.counts.provenance(rows)
+    expiries = np.fromiter(catalog.expiries.copy().values(), np.float64)
+    week_end = times.end_of(call.today + timedelta(7), call.zone)
+    tags = catalog.counts.tags(
+        without=[memory for each in catalog.expired(call.now) if (memory := catalog.get(Memory, each))]
+    )
+    counts = catalog.index.counts(call.filter(call.readable()))
+    return {
+        "memories": len(rows),
+        "this_week": int((created > call.now - 7 * DAY).sum()),
+        "quarantined": len(rows) - len(catalog.index.select(call.filter(namespaces, quarantined=False))),
+        "expiring_this_week": int(((expiries > call.now) & (expiries <= week_end)).sum()),
+        "relations": count_relations(call),
+        "growth": _growth(call, authors, created),
+        "namespaces": sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])),
+        "tags": tags.most_common(MOST_TAGS),
+        "distinct_tags": len(tags),
+    }
+
+
+def _growth(call: Call, authors: Ints, created: Floats) -> Reply:
+    """How many of today's memories each author had stored by the end of some days, the last of which is today."""
+    first = datetime.fromtimestamp(created.min(initial=call.now), call.zone).date()
+    span = max((call.today - first).days + 1, FEWEST_DAYS)
+    step = -(-span // MOST_STEPS)
+    last = call.today.toordinal()
+    days = [date.fromordinal(day) for day in range(last, last - span - step, -step)][::-1]
+    steps = np.searchsorted([times.start_of(day + timedelta(1), call.zone) for day in days[:-1]], created, "right")
+    names, totals = list(call.catalog.counts.authors), np.bincount(authors)
+    leading = [number for number in np.argsort(-totals, kind="stable")[:MOST_AUTHORS] if totals[number]]
+    groups: list[tuple[str | None, Ints]] = [(names[number], steps[authors == number]) for number in leading]
+    if np.count_nonzero(totals) > len(leading):
+        groups.append((None, steps[~np.isin(authors, leading)]))
+    series = [
+        {"author": name, "counts": np.bincount(own, minlength=len(days)).cumsum().tolist()} for name, own in groups
+    ]
+    return {"days": [day.isoformat() for day in days], "series": series, "authors": int(np.count_nonzero(totals))}
+
+
+def browse(
+    call: Call,
+    *,
+    namespace: str | None,
+    tags: list[str],
+    author: str | None,
+    since: Moment | None,
+    until: Moment | None,
+    quarantined: bool,
+    limit: int,
+) -> Reply:
+    catalog, namespaces = call.catalog, call.spanned(namespace, with_packs=False)
+    rows = catalog.index.select(call.filter(namespaces, tags=clean_tags(tags)))
+    if quarantined:
+        rows = rows[~np.isin(rows, catalog.index.select(call.filter(namespaces, quarantined=False)))]
+    authors, created = catalog.counts.provenance(rows)
+    wanted = np.ones(len(rows), np.bool_)
+    if author:
+        wanted &= authors == catalog.counts.authors.get(author, -1)
+    if (first := times.start("since", since, call.zone)) is not None:
+        wanted &= created >= first
+    if (last := times.end("until", until, call.zone)) is not None:
+        wanted &= created <= last
+    newest = catalog.memories_at(rows[wanted][largest(created[wanted], limit)].tolist())
+    shown = (replies.brief(call, memory, author=memory.author, created=memory.created) for memory in newest)
+    return replies.listing(call, "results", shown, len(newest)) | {"total": int(wanted.sum())}
+
+
+def story(call: Call, *, record_id: str) -> Reply:
+    memory = call.resolve(Memory, record_id, "record_id")
+    linked = call.catalog.find(Relation, lookup.of_source(memory.id))
+    return {
+        "memory": replies.whole(call, memory),
+        "history": [
+            replies.brief(call, each, author=each.author, created=each.created, current=not each.superseded_by)
+            for each in _versions(call, memory)
+        ],
+        "relations": [relations.present(call, relation) for relation in linked[:MOST_RELATIONS]],
+    }
+
+
+def _versions(call: Call, memory: Memory) -> list[Memory]:
+    """The nearest memories that it replaced or was replaced by, at any remove, and itself. Newest first."""
+    found: dict[str, Memory] = {}
+    waiting = deque([memory.id])
+    while waiting and len(found) < MOST_VERSIONS:
+        version = call.catalog.get(Memory, waiting.popleft())
+        if version and version.id not in found and call.sees(version):
+            found[version.id] = version
+            waiting += filter(None, (version.superseded_by, *version.supersedes))
+    return sorted(found.values(), key=lambda each: (each.superseded_by is None, each.created), reverse=True)
+
+
+HANDLERS = {"overview": overview, "browse": browse, "story": story, "graph": graph.graph, "entities": graph.entities}

@@ -1,0 +1,1 @@
+"""This installation as a whole: checking it, starting it at login, and removing it."""

@@ -1,0 +1,184 @@
+"""What `doctor` looks at. Nothing here changes a file."""
+
+import os
+import shlex
+import shutil
+import stat
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from compartmentd import __version__, settings
+from compartmentd.agents import hermes
+from compartmentd.agents.connecting import standing
+from compartmentd.agents.hooks import entries
+from compartmentd.agents.known import AGENTS, Agent
+from compartmentd.agents.probe import ProbeFailed
+from compartmentd.agents.server_entry import ServerEntry, is_switched_off
+from compartmentd.client import options
+from compartmentd.client.connection import Client
+from compartmentd.errors import CompartmentError, NotRunning, NoVault, VaultDamaged, VaultLocked
+from compartmentd.install import service
+from compartmentd.system import paths
+
+ANSWER_SECONDS = 10
+
+Verdict = Literal["ok", "note", "fault"]
+# A verdict, what was seen, and how to mend it.
+Sighting = tuple[Verdict, str, str]
+
+
+@dataclass(frozen=True)
+class Check:
+    check: str
+    verdict: Verdict
+    message: str
+    mend: str
+
+
+def examine(vault: str) -> Iterator[Check]:
+    checks: dict[str, Callable[[str], Iterator[Sighting]]] = {
+        "install": _installation,
+        "vault": _vault,
+        "settings": _settings,
+        "daemon": _daemon,
+        "service": _service,
+        **{agent.name: partial(_client, agent) for agent in AGENTS},
+        "hooks": _hooks,
+        "provider": _provider,
+    }
+    for name, check in checks.items():
+        try:
+            for sighting in check(vault):
+                yield Check(name, *sighting)
+        except CompartmentError as error:
+            yield Check(name, "fault", error.message, error.hint)
+        except OSError as error:
+            yield Check(name, "fault", f"{error.filename}: {error.strerror}", "check its owner and its mode")
+
+
+def _installation(vault: str) -> Iterator[Sighting]:
+    ours, on_path = options.executable(), shutil.which("compartment")
+    if on_path and os.path.samefile(on_path, ours):
+        yield "ok", f"version {__version__} at {ours}", ""
+    else:
+        seen = f"`compartment` on PATH is {on_path}, not {ours}" if on_path else "`compartment` is not on PATH"
+        yield "note", seen, f"put {os.path.dirname(ours)} first on PATH"
+
+
+def _vault(vault: str) -> Iterator[Sighting]:
+    paths.require_vault(vault)
+    if stat.S_IMODE(os.stat(vault).st_mode) & 0o077:
+        yield "fault", f"other users can open {vault}", f"run `chmod 600 {shlex.quote(vault)}`"
+    else:
+        yield "ok", vault, ""
+    if not os.access(vault, os.W_OK) or not os.access(os.path.dirname(vault), os.W_OK):
+        yield "fault", "the vault or its folder cannot be written", "check their owner and their mode"
+
+
+def _settings(vault: str) -> Iterator[Sighting]:
+    path = Path(paths.settings_path(vault))
+    settings.load(path)
+    yield "ok", str(path) if path.exists() else "the defaults", ""
+
+
+def _daemon(vault: str) -> Iterator[Sighting]:
+    try:
+        with Client(vault, start=False, timeout=ANSWER_SECONDS) as client:
+            status = client.call("status")
+    except NoVault:
+        return
+    except NotRunning:
+        yield "note", "not running, so the vault is locked", VaultLocked.hint
+        return
+    if status["locked"]:
+        yield "note", status.get("reason") or VaultLocked.message, VaultLocked.hint
+    elif status.get("read_only"):
+        yield "fault", f"the vault is read-only: {status.get('warning')}", status.get("hint") or VaultDamaged.hint
+    else:
+        yield "ok", f"running as pid {status.get('pid', '?')}, and unlocked", ""
+    if status.get("version", __version__) != __version__:
+        yield "note", f"it is still version {status['version']}", "run `compartmentctl stop`, then `compartment unlock`"
+    if status.get("network_guard") == "none":
+        yield "note", "this kernel did not take the daemon's network filter", "`--assert-offline` refuses to run so"
+
+
+def _service(vault: str) -> Iterator[Sighting]:
+    found, install = service.status(vault), f"run `{_command(vault, 'service', 'install')}`"
+    if found.installed and not found.current:
+        yield "fault", f"{found.unit} is out of date", install
+    elif found.manager is None:
+        yield "ok", "no service manager here; the first client starts the daemon", ""
+    elif not found.installed:
+        yield "note", "not installed; the first client starts the daemon", install
+    elif not found.enabled:
+        yield "fault", "installed, but it does not start at login", install
+    else:
+        yield "ok", f"{found.manager} starts the daemon at login", ""
+
+
+def _client(agent: Agent, vault: str) -> Iterator[Sighting]:
+    found, integrate = standing(agent, vault), f"run `{_command(vault, 'integrate', agent.name)}`"
+    if found.error:
+        raise found.error
+    if found.state == "not connected":
+        yield "note", "found, but not connected", integrate
+    if found.entry is None:
+        return
+    if found.state == "another program":
+        yield "fault", f"it runs {found.entry.command[0]}, which is not this installation", integrate
+    elif found.state == "stale":
+        yield "fault", f"it runs {found.entry.command[0]}, which is no longer there", integrate
+    elif found.state == "another vault":
+        yield "note", f"it uses another vault, {found.entry.vault}", integrate
+    elif found.state == "switched off":
+        yield "note", "the server is switched off", f"switch it on in {agent.config_path}"
+    else:
+        yield from _server(agent, found.entry, integrate)
+
+
+def _server(agent: Agent, entry: ServerEntry, integrate: str) -> Iterator[Sighting]:
+    chat_type = entry.chat_type
+    if agent.group_chats and not chat_type:
+        yield "fault", "its group chats can read private memory", integrate
+        return
+    try:
+        tools = entry.probe()
+    except ProbeFailed as error:
+        yield "fault", error.message, integrate
+    else:
+        how = f"with {len(tools)} tools" + (f", as a {chat_type} chat" if chat_type else "")
+        yield "ok", "connected, " + ("through the memory provider" if hermes.stands_in_for(agent) else how), ""
+
+
+def _hooks(vault: str) -> Iterator[Sighting]:
+    found, install = entries.installed(), f"run `{_command(vault, 'hook', 'install')}`"
+    if found is None:
+        if standing(entries.CLAUDE, vault).state == "connected":
+            yield "note", "not installed, so Claude Code recalls only when it thinks to", install
+    elif found.vault != vault:
+        yield "note", f"they use another vault, {found.vault}", install
+    elif not found.current:
+        yield "fault", f"those in {found.settings} are incomplete, or run another installation", install
+    elif found.disabled:
+        yield "note", "Claude Code runs none", f"take `disableAllHooks` out of {found.settings}"
+    else:
+        yield "ok", f"installed for {', '.join(found.events)}", ""
+
+
+def _provider(vault: str) -> Iterator[Sighting]:
+    if standing(hermes.HERMES, vault).state != "connected":
+        return
+    integrate = f"run `{_command(vault, 'integrate', 'hermes')}`"
+    if not hermes.installed():
+        yield "note", "Compartment is not Hermes's memory provider", integrate
+    elif not is_switched_off(hermes.HERMES, hermes.HERMES.open_config().editor):
+        yield "note", "the server is on beside the provider, so Hermes's model gets each tool twice", integrate
+    else:
+        yield "ok", "Hermes uses Compartment as its memory provider", ""
+
+
+def _command(vault: str, *words: str) -> str:
+    return shlex.join(["compartment", *words, *options.vault_arguments(vault)])

@@ -1,1 +1,0 @@
-"""Other programs: their config files, hooks and services. A client of the RPC."""

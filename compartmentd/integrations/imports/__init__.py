@@ -1,1 +1,0 @@
-"""Files that other memory programs write."""

@@ -1,0 +1,111 @@
+"""Running tallies of a catalog, so that an overview need not decode every record.
+
+Only the catalog's writer changes them. Readers take no lock: each copy that they make is one step for the
+interpreter. A name goes with the last value that holds it, so nothing forgotten lingers here.
+"""
+
+from __future__ import annotations
+
+from array import array
+from collections import Counter
+
+import numpy as np
+
+from compartmentd.memory.types import Memory, Relation, Value
+from compartmentd.recall.arrays import Floats, Ints
+from compartmentd.recall.text.folding import fold
+
+GONE = -1  # no object's hash
+
+
+class Counts:
+    def __init__(self) -> None:
+        self.authors: dict[str, int] = {}
+        self.entities: Counter[str] = Counter()  # by folded name, the relations' ends that name each
+        self.namespaces: Counter[str] = Counter()  # the memories, current or not, and the relations in each
+        self._tags: Counter[str] = Counter()  # of current memories, by spelling
+        self._folded_tags: dict[str, str] = {}
+        self._row_authors, self._row_times = array("I"), array("d")  # by row of the recall index
+        self._slots: dict[str, int] = {}
+        self._relation_ids: list[str] = []
+        self._ends = array("q")  # for each slot, the hashes of its subject and object
+
+    def place(self, row: int, memory: Memory) -> None:
+        """Note a current memory's row, which is the next one or one that it had before."""
+        author = self.authors.setdefault(memory.author, len(self.authors))
+        if row == len(self._row_times):
+            self._row_authors.append(author)
+            self._row_times.append(memory.created)
+        else:
+            self._row_authors[row], self._row_times[row] = author, memory.created
+
+    def add(self, value: Value) -> None:
+        if namespace := _counted_namespace(value):
+            self.namespaces[namespace] += 1
+        for tag in _counted_tags(value):
+            if tag not in self._folded_tags:
+                self._folded_tags[tag] = fold(tag)
+            self._tags[tag] += 1
+        if isinstance(value, Relation):
+            one, other = fold(value.subject), fold(value.object)
+            self.entities[one] += 1
+            self.entities[other] += 1
+            self._slots[value.id] = len(self._relation_ids)
+            self._relation_ids.append(value.id)
+            self._ends.extend((hash(one), hash(other)))
+
+    def discard(self, value: Value) -> None:
+        if namespace := _counted_namespace(value):
+            _decrease(self.namespaces, namespace)
+        for tag in _counted_tags(value):
+            if not _decrease(self._tags, tag):
+                del self._folded_tags[tag]
+        if isinstance(value, Relation):
+            for name in (value.subject, value.object):
+                _decrease(self.entities, fold(name))
+            self._ends[2 * self._slots.pop(value.id)] = GONE
+
+    def provenance(self, rows: Ints) -> tuple[Ints, Floats]:
+        """Who stored each row, as a number in `authors`, and when."""
+        return np.array(self._row_authors[:])[rows], np.array(self._row_times[:])[rows]
+
+    def tags(self, without: list[Memory]) -> Counter[str]:
+        """Each tag under the first of its spellings."""
+        counts = Counter(dict.copy(self._tags))
+        counts.subtract(tag for memory in without for tag in _counted_tags(memory))
+        spellings: dict[str, str] = {}
+        merged: Counter[str] = Counter()
+        for tag, count in counts.items():
+            if count > 0:
+                merged[spellings.setdefault(self._folded_tags.get(tag, tag), tag)] += count
+        return merged
+
+    def relation_count(self) -> int:
+        return len(self._slots)
+
+    def edges(self, without: list[str]) -> tuple[Ints, Ints]:
+        """The slot of each relation, oldest first, and the hashes of its two folded names."""
+        ends = np.array(self._ends[:]).reshape(-1, 2)
+        ends[[slot for each in without if (slot := self._slots.get(each, len(ends))) < len(ends)]] = GONE
+        slots = np.flatnonzero(ends[:, 0] != GONE)
+        return slots, ends[slots]
+
+    def relation_id(self, slot: int) -> str:
+        return self._relation_ids[slot]
+
+
+def _counted_namespace(value: Value) -> str | None:
+    return (
+        value.namespace if isinstance(value, Relation) or (isinstance(value, Memory) and not value.from_pack) else None
+    )
+
+
+def _counted_tags(value: Value) -> tuple[str, ...]:
+    return value.tags if isinstance(value, Memory) and value.superseded_by is None and not value.from_pack else ()
+
+
+def _decrease(counts: Counter[str], name: str) -> int:
+    counts[name] -= 1
+    if not counts[name]:
+        del counts[name]
+    return counts[name]

@@ -1,0 +1,143 @@
+"""The exact keys by which values are found, and a table of them."""
+
+from __future__ import annotations
+
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import TypeVar
+
+from compartmentd.memory.types import Memory, Relation, Secret, Value
+from compartmentd.recall.text.folding import fold
+from compartmentd.scanner.references import CAPTURED, SCHEME
+
+Key = tuple[object, ...]
+
+V = TypeVar("V", bound=Value)
+
+
+def same_text(memory: Memory) -> Key:
+    return "text", memory.namespace, unicodedata.normalize("NFC", memory.text.strip())
+
+
+def former_text(memory: Memory) -> Key:
+    """The same text, superseded."""
+    return "former", *same_text(memory)
+
+
+def same_triple(relation: Relation) -> Key:
+    return "triple", relation.namespace, fold(relation.subject), fold(relation.predicate), fold(relation.object)
+
+
+def of_entity(name: str) -> Key:
+    return "entity", fold(name)
+
+
+def of_source(memory_id: str) -> Key:
+    return "source", memory_id
+
+
+def of_origin(origin: str) -> Key:
+    return "origin", origin
+
+
+def of_alias(alias: str) -> Key:
+    return "alias", alias
+
+
+def of_successor(memory_id: str) -> Key:
+    return "successor", memory_id
+
+
+def of_type(value_type: type[Value]) -> Key:
+    """Every value of a type other than Memory, which the recall index lists."""
+    return "type", value_type
+
+
+def secret_named(name: str) -> Key:
+    return "secret", name
+
+
+def referring_to(secret_name: str) -> Key:
+    return "refers", secret_name
+
+
+def references(value: Value) -> list[str]:
+    """The names of the captured secrets that a value refers to."""
+    if isinstance(value, Memory):
+        text = " ".join((value.text, value.source, *value.tags))
+    elif isinstance(value, Relation):
+        text = f"{value.subject} {value.predicate} {value.object}"
+    else:
+        return []
+    return CAPTURED.findall(text) if SCHEME in text else []
+
+
+def keys_of(value: Value) -> Iterator[Key]:
+    if isinstance(value, Memory):
+        if value.superseded_by is None:
+            yield same_text(value)
+        else:
+            yield from (former_text(value), of_successor(value.superseded_by))
+        if value.aliases:
+            yield from map(of_alias, value.aliases)
+        if value.origin:
+            yield of_origin(value.origin)
+    else:
+        yield of_type(type(value))
+    if isinstance(value, Relation):
+        yield from (same_triple(value), of_entity(value.subject), of_entity(value.object))
+        if value.src_id:
+            yield of_source(value.src_id)
+    elif isinstance(value, Secret):
+        yield secret_named(value.name)
+    yield from map(referring_to, references(value))
+
+
+class KeyTable:
+    """Ids by key, in the order added. It keeps a key's hash, not its text, and a lone id without a container."""
+
+    def __init__(self) -> None:
+        self._ids: dict[int, str | dict[str, None]] = {}
+
+    def add(self, value: Value) -> None:
+        for key in map(hash, keys_of(value)):
+            held = self._ids.setdefault(key, value.id)
+            if isinstance(held, dict):
+                held[value.id] = None
+            elif held != value.id:
+                self._ids[key] = {held: None, value.id: None}
+
+    def discard(self, value: Value) -> None:
+        for key in map(hash, keys_of(value)):
+            held = self._ids.get(key)
+            if isinstance(held, dict):
+                held.pop(value.id, None)
+            if held == value.id or held == {}:
+                del self._ids[key]
+
+    def ids(self, key: Key) -> list[str]:
+        held = self._ids.get(hash(key), {})
+        return [held] if isinstance(held, str) else list(held)
+
+
+class View(ABC):
+    @abstractmethod
+    def value(self, record_id: str) -> Value | None: ...
+
+    @abstractmethod
+    def knows(self, record_id: str) -> bool:
+        """True for an erased id too."""
+
+    @abstractmethod
+    def ids(self, key: Key) -> list[str]: ...
+
+    def get(self, value_type: type[V], record_id: str) -> V | None:
+        value = self.value(record_id)
+        return value if isinstance(value, value_type) else None
+
+    def find(self, value_type: type[V], key: Key) -> list[V]:
+        return [value for record_id in self.ids(key) if (value := self.get(value_type, record_id))]
+
+    def every(self, value_type: type[V]) -> list[V]:
+        return self.find(value_type, of_type(value_type))

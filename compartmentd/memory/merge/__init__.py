@@ -1,0 +1,1 @@
+"""Merging two copies of a vault: the `vaults`, their `records`, and two `versions` of one value."""

@@ -1,0 +1,148 @@
+"""Merging a copy into the unlocked vault: read it while others write, then join and commit in one transaction."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+from msgspec.structs import replace
+
+from compartmentd.errors import InvalidInput, ReadOnly, naming
+from compartmentd.memory import indexing, intake, types
+from compartmentd.memory.merge.records import MergedRecords
+from compartmentd.memory.store import Store
+from compartmentd.memory.types import Grant, Memory, Relation, Secret
+from compartmentd.vault.audit import decode_entry, entry_hash, read_chain
+from compartmentd.vault.keyslots import Header
+from compartmentd.vault.progress import STEP, Progress
+from compartmentd.vault.records import Kind, Record
+from compartmentd.vault.repair.verify import History, Verification
+from compartmentd.vault.vault import Vault
+from compartmentd.vault.writing import Change
+
+ACTION = "merge"
+OUTCOMES = ("added", "updated", "erased", "joined", "folded", "secrets_renamed", "grants_narrowed")
+
+
+class Unrelated(InvalidInput):
+    message = "the other vault is not a copy of this one"
+    hint = "to combine two separate vaults, `compartment export` one and `compartment import` it into the other"
+
+
+class Merge:
+    def __init__(self, store: Store, history: History, progress: Progress, *, dry_run: bool) -> None:
+        self._store, self._vault, self._progress, self._dry_run = store, store.vault, progress, dry_run
+        self._incoming: list[Record] = []
+        self._altered: set[str] = set()
+        self._captured: list[Secret] = []
+        self._grants: dict[str, Grant] = {}
+        self._ours = history
+
+    def require_same_id(self, header: Header) -> None:
+        if header.vault_id != self._vault.header.vault_id:
+            raise Unrelated
+
+    def read(self, other: Vault) -> None:
+        """Keep what may be news: all else is let go as it is read."""
+        verification, catalog = Verification(other, self._progress), self._store.catalog
+        self._theirs, self._their_head = verification.history, other.head
+        for record in verification.records():
+            if record.kind == Kind.GRANT and isinstance(grant := _decode(record), Grant):
+                self._grants[grant.caller] = grant
+            if record.revision not in self._ours.revisions or catalog.stored(record.id) != record.value:
+                self._incoming.append(self._admit(record))
+        verification.require_whole("it")
+        # A vault's id is in the clear. A forged copy could bring grants, but knows neither the salt nor an entry.
+        if other.head.salt != self._vault.head.salt and self._ours.hashes.isdisjoint(self._theirs.hashes):
+            raise Unrelated
+        news = self._theirs.hashes - self._ours.hashes
+        chain = self._progress.over(read_chain(other.container, other.keys)) if news else ()
+        self._entries = [plain for _, plain in chain if plain and entry_hash(plain) in news]
+
+    def finish(self, caller: str) -> dict[str, Any]:
+        store = self._store
+        if not self._dry_run:
+            self._require_writable_after()
+            self._progress.expect(len(self._incoming))
+            for start in range(0, len(self._incoming), STEP):
+                batch = self._incoming[start : start + STEP]
+                self._incoming[start : start + STEP] = indexing.with_features(batch, store.catalog.featurizer, {})
+                self._progress.advance(len(batch))
+        with store.writer:
+            store.require_open()
+            self._vault.container.require_unchanged()
+            merged = MergedRecords(store, (self._ours, self._theirs), self._grants)
+            merged.spare_secrets += self._captured
+            self._progress.expect(len(self._incoming))
+            for record in self._progress.over(self._incoming):
+                merged.take(record, altered=record.id in self._altered)
+            merged.settle(self._progress)
+            counts = merged.notes + self._count(merged)
+            # Or two copies would trade the entries of their own merges for ever.
+            changed = bool(merged.records) or any(decode_entry(plain).action != ACTION for plain in self._entries)
+            changed |= self._their_head.last_change not in self._ours.hashes or self._vault.read_only is not None
+            if changed and not self._dry_run:
+                self._commit(caller, list(merged.records.values()))
+        reply = {name: counts[name] for name in OUTCOMES} | {"audit_entries": len(self._entries) * changed}
+        return reply | {"changed": changed, "dry_run": self._dry_run}
+
+    def _admit(self, record: Record) -> Record:
+        """The other vault may have been written by a release that knew fewer kinds of credential."""
+        value = _decode(record)
+        if not isinstance(value, Memory | Relation):
+            return record
+        with naming(f"record {record.id} of the other vault: "):
+            item = intake.admit(value, self._vault.head.salt)
+        if not item.secrets:
+            return record
+        self._altered.add(record.id)
+        for name, secret in item.secrets.items():
+            self._captured.append(
+                Secret(created=value.created, author=value.author, name=name, value=secret, captured=True)
+            )
+        return replace(record, value=types.encode(item.value, record.value), features=b"")
+
+    def _require_writable_after(self) -> None:
+        if self._vault.read_only and self._vault.witness.last_seen() not in self._theirs.hashes:
+            raise ReadOnly(
+                "the vault is read-only, and the other copy lacks the changes that this machine last saw too",
+                "merge the copy that has them, or give them up with `compartment restore --accept`",
+            )
+
+    def _count(self, merged: MergedRecords) -> Counter[str]:
+        catalog, counts = self._store.catalog, Counter[str]()
+        for record in merged.records.values():
+            held = catalog.stored(record.id)
+            if record.kind == Kind.TOMBSTONE:
+                counts["erased"] += held is not None
+            elif held != record.value:
+                counts["added" if held is None else "updated"] += 1
+        return counts
+
+    def _commit(self, caller: str, records: list[Record]) -> None:
+        vault, theirs = self._vault, self._their_head
+        sealed = self._store.labelled(records)
+        self._progress.expect(len(records) + len(self._entries))
+        with vault.writing(catching_up=True) as writing:
+            for plain in self._progress.over(self._entries):
+                writing.append_audit(plain)
+            for record in self._progress.over(sealed):
+                if record.revision:
+                    writing.put(record, record.revision)
+            fresh = [record for record in sealed if record.revision is None]
+            # Where one copy holds all of the other's changes, the result is no new state, and forks from neither.
+            ahead = theirs.last_change in self._ours.hashes
+            behind = not ahead and vault.head.last_change in self._theirs.hashes
+            last_change = theirs.last_change if behind else vault.head.last_change
+            writing.head = replace(writing.head, clock=max(writing.head.clock, theirs.clock), last_change=last_change)
+            is_change = bool(records) if ahead else not behind
+            writing.apply(Change(caller, ACTION, fresh, joins=[theirs.tip], is_change=is_change))
+        vault.settle(whole=True)
+        # Grants first: no search may see a memory before the rule that hides it.
+        records.sort(key=lambda record: (record.kind != Kind.GRANT, record.kind != Kind.TOMBSTONE))
+        for start in range(0, len(records), STEP):
+            self._store.show(records[start : start + STEP])
+
+
+def _decode(record: Record) -> types.Value | None:
+    return types.decode(record.id, record.kind, record.value)

@@ -1,0 +1,118 @@
+"""Writes in the making. A plan reads and changes a draft, and sees the writes that will commit along with it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from compartmentd.memory import lookup, types
+from compartmentd.memory.catalog import Catalog
+from compartmentd.memory.intake import Admitted, embed
+from compartmentd.memory.lookup import View
+from compartmentd.memory.types import Grant, InstalledPack, Memory, Relation, Secret, Value
+from compartmentd.vault.records import Kind, Record
+
+R = TypeVar("R")
+
+
+def random_id() -> str:
+    return os.urandom(16).hex()
+
+
+class Transaction(View):
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self._earlier: dict[str, Value | None] = {}  # from the plans before this one; None is a tombstone
+        self._own: dict[str, Value | None] = {}
+        self._features: dict[str, bytes] = {}
+        self._keys = lookup.KeyTable()
+
+    def run(self, plan: Callable[[Transaction], R]) -> tuple[R, list[Record]]:
+        """Run one plan, and give its reply and its records. If it raises, it leaves nothing behind."""
+        try:
+            reply = plan(self)
+            records = [self._record(record_id, value) for record_id, value in self._own.items()]
+            self._earlier |= self._own
+            return reply, records
+        finally:
+            self._own, self._features = {}, {}
+
+    def value(self, record_id: str) -> Value | None:
+        for layer in (self._own, self._earlier):
+            if record_id in layer:
+                return layer[record_id]
+        return self.catalog.value(record_id)
+
+    def knows(self, record_id: str) -> bool:
+        return record_id in self._own or record_id in self._earlier or self.catalog.knows(record_id)
+
+    def ids(self, key: lookup.Key) -> list[str]:
+        candidates = dict.fromkeys(self.catalog.ids(key) + self._keys.ids(key))
+        return [each for each in candidates if (value := self.value(each)) and key in lookup.keys_of(value)]
+
+    def add(self, item: Admitted[Memory | Relation]) -> None:
+        embed([item], self.catalog.featurizer)  # nothing to do, unless the model has just been changed
+        self.keep_secrets(item, item.value)
+        self._set(item.value, item.features)
+
+    def keep_secrets(self, item: Admitted[Memory | Relation], referrer: Memory | Relation) -> None:
+        """Store the credentials taken out of an item that `referrer` refers to. None ever overwrites a name."""
+        for name in lookup.references(referrer):
+            if (secret := item.secrets.get(name)) and not self.ids(lookup.secret_named(name)):
+                created, author = item.value.created, item.value.author
+                self._set(
+                    Secret(id=random_id(), created=created, author=author, name=name, value=secret, captured=True)
+                )
+
+    def update(self, value: Memory | Relation) -> None:
+        """Change what surrounds a text or a triple that is already stored."""
+        before = self.value(value.id)
+        assert before, "only `add` takes a new memory or relation"
+        self._set(value)
+        self._drop_unreferenced(before)
+
+    def put(self, value: Secret | Grant | InstalledPack, features: bytes = b"") -> None:
+        self._set(value, features)
+
+    def erase(self, record_id: str) -> None:
+        """Leave a tombstone, and erase what lives by this record alone: its relations and its captured secrets."""
+        value = self.value(record_id)
+        self._own[record_id] = None
+        self._features.pop(record_id, None)
+        for relation_id in self.ids(lookup.of_source(record_id)):
+            self.erase(relation_id)
+        if value:
+            self._drop_unreferenced(value)
+        if isinstance(value, Memory):
+            # Or the next import would bring it back.
+            self._own |= {alias: None for alias in value.aliases if not self.knows(alias)}
+            self._close_gap(value)
+
+    def _close_gap(self, erased: Memory) -> None:
+        """Earlier versions must still lead to the current one."""
+        for older in self.find(Memory, lookup.of_successor(erased.id)) if erased.superseded_by else ():
+            if older.id != erased.superseded_by:
+                self._set(replace(older, superseded_by=erased.superseded_by))
+
+    def _drop_unreferenced(self, former: Value) -> None:
+        for name in lookup.references(former):
+            if not self.ids(lookup.referring_to(name)):
+                for secret in self.find(Secret, lookup.secret_named(name)):
+                    if secret.captured:
+                        self.erase(secret.id)
+
+    def _set(self, value: Value, features: bytes = b"") -> None:
+        self._own[value.id] = value
+        self._keys.add(value)
+        if features:
+            self._features[value.id] = features
+
+    def _record(self, record_id: str, value: Value | None) -> Record:
+        if value is None:
+            return Record(record_id, Kind.TOMBSTONE)
+        stored = types.encode(value, self.catalog.stored(record_id))
+        is_history = isinstance(value, Memory) and value.superseded_by is not None
+        return Record(record_id, types.KINDS[type(value)], stored, b"" if is_history else self._features.get(record_id))

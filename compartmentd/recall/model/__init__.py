@@ -1,0 +1,1 @@
+"""The embedding model and the reranker, and the features that they make of a text."""

@@ -1,0 +1,1 @@
+"""A search in three passes: `candidates`, `scoring` and `selection`. `search` runs them."""

@@ -1,0 +1,1 @@
+"""The columns and the keyword index, in RAM."""

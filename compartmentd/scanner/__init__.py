@@ -1,0 +1,5 @@
+"""Finding credentials in text. The daemon runs this on every write, and `secrets audit` on other programs' files."""
+
+from compartmentd.scanner.scan import Found, find, replace
+
+__all__ = ["Found", "find", "replace"]

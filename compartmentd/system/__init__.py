@@ -1,0 +1,1 @@
+"""All that knows the operating system. Nothing outside this package asks which one it runs on."""

@@ -1,0 +1,70 @@
+"""Where a vault and the files around it are. Paths are strings here: `pathlib` is slow to import."""
+
+from __future__ import annotations
+
+import os
+
+from compartmentd.errors import ForeignVault, NoVault
+
+INCUMBENT_MAGIC = b"NUCV"
+
+
+def home_dir() -> str:
+    return os.path.expanduser("~/.compartment")
+
+
+def default_vault() -> str:
+    return os.path.realpath(os.path.join(home_dir(), "memory.vault"))
+
+
+def vault_path(named: str | None = None) -> str:
+    """The real path, so that every spelling of it finds the same daemon."""
+    named = named or os.environ.get("COMPARTMENT_VAULT")
+    return os.path.realpath(os.path.expanduser(named)) if named else default_vault()
+
+
+def session_dir() -> str:
+    # Not XDG_RUNTIME_DIR or TMPDIR: MCP clients strip them from a server's environment.
+    named = os.environ.get("COMPARTMENT_SESSION_DIR")
+    return os.path.abspath(os.path.expanduser(named)) if named else os.path.join(home_dir(), "session")
+
+
+def lock_path(vault: str) -> str:
+    return vault + ".lock"
+
+
+def settings_path(vault: str) -> str:
+    return vault + ".config.json"
+
+
+def vault_key(vault: str) -> str:
+    """A short name for the vault at this path, for its socket, log, service and state."""
+    from hashlib import sha256
+
+    return sha256(os.fsencode(vault)).hexdigest()[:16]
+
+
+def log_path(vault: str) -> str:
+    return os.path.join(session_dir(), vault_key(vault) + ".log")
+
+
+def state_path(vault: str, name: str) -> str:
+    """A file that this machine keeps about a vault, and that must not travel with a copy of it."""
+    return os.path.join(home_dir(), "state", f"{vault_key(vault)}.{name}")
+
+
+def refuse_incumbent(vault: str) -> None:
+    with open(vault, "rb") as file:
+        if file.read(4) == INCUMBENT_MAGIC:
+            raise ForeignVault(
+                f"{vault} belongs to the other `compartment` package (from PyPI), and was left untouched",
+                "export it with that program (`compartment export old.jsonl --plaintext`), move the file away, "
+                "then run `compartment init` and `compartment import old.jsonl` with this one",
+            )
+
+
+def require_vault(vault: str) -> None:
+    """Never call this in the daemon: closing a descriptor of the file would drop SQLite's locks on it."""
+    if not os.path.isfile(vault):
+        raise NoVault(f"there is no vault at {vault}")
+    refuse_incumbent(vault)

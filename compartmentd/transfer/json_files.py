@@ -1,0 +1,127 @@
+"""Reading JSON Lines, a line at a time, so that a file of any size takes little memory."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import BinaryIO, NamedTuple
+
+from compartmentd.errors import InvalidInput
+from compartmentd.protocol import frames
+from compartmentd.transfer import json_formats
+
+MAX_LINE = 2 << 20
+
+MAX_DOCUMENT = 256 << 20
+_NEXT_VALUE = re.compile(r"[^\s,]")
+
+
+class Line(NamedTuple):
+    number: int
+    size: int  # in bytes
+    value: object = None
+    fault: str | None = None
+
+
+def read_lines(file: BinaryIO) -> Iterator[Line]:
+    """Every line that is not blank, parsed or with its fault."""
+    number = 0
+    while line := file.readline(MAX_LINE + 1):
+        number, size = number + 1, len(line)
+        if size > MAX_LINE:
+            while line and not line.endswith(b"\n"):
+                size += len(line := file.readline(MAX_LINE))
+            yield Line(number, size, fault=f"it is over the limit of {MAX_LINE:,} bytes")
+            continue
+        try:
+            if text := line.decode("utf-8-sig").strip():
+                value = json.loads(text, strict=False)
+                frames.encode([[[value]]])  # what cannot be sent must fail here, and not with its whole batch
+                yield Line(number, size, value)
+        except UnicodeDecodeError:
+            yield Line(number, size, fault="it is not UTF-8; save the file as UTF-8")
+        except RecursionError:
+            yield Line(number, size, fault="it is nested too deeply (the limit is about 1,000 levels)")
+        except ValueError as error:
+            why = "the file is not UTF-8" if b"\0" in line else getattr(error, "msg", error)
+            yield Line(number, size, fault=f"it is not valid JSON ({why}); each line must be one whole object")
+        except InvalidInput as error:
+            yield Line(number, size, fault=error.message)
+
+
+class Item(NamedTuple):
+    line: int
+    item: int | None  # its place in an array, from 1
+    value: object = None
+    fault: str | None = None
+    size: int = 0  # roughly, in bytes
+
+
+def read_items(file: BinaryIO) -> Iterator[Item]:
+    """JSON Lines are streamed. A document, or a pipe, is held in memory whole."""
+    if not file.seekable():
+        file = io.BytesIO(_whole(file))
+    if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        raise InvalidInput("the file is UTF-16; save it as UTF-8")
+    for line in _document(file) if _is_document(file) else read_lines(file):
+        if line.fault:
+            yield Item(line.number, None, fault=line.fault, size=line.size)
+        else:
+            yield from _entries(line)
+
+
+def _is_document(file: BinaryIO) -> bool:
+    """Whether the first line opens a value that goes on. After a line that is merely broken come whole objects."""
+    file.seek(0)
+    start = file.read(4096).removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")[0].rstrip()
+    file.seek(0)
+    lines = list(islice(read_lines(file), 3))
+    file.seek(0)
+    if not start.startswith((b"[", b"{")) or lines[0].fault is None:
+        return False
+    return start.startswith(b"[") or start.endswith(b"[") or not any(isinstance(each.value, dict) for each in lines)
+
+
+def _whole(file: BinaryIO) -> bytes:
+    content = file.read(MAX_DOCUMENT + 1)
+    if len(content) > MAX_DOCUMENT:
+        raise InvalidInput(f"it is over the limit of {MAX_DOCUMENT >> 20} MiB", "a file of JSON Lines has no limit")
+    return content
+
+
+def _document(file: BinaryIO) -> Iterator[Line]:
+    """One value over many lines, or several in a row, as `jq` prints them."""
+    decoder, line, counted, end = json.JSONDecoder(strict=False), 1, 0, 0
+    try:
+        text = _whole(file).decode("utf-8-sig")
+        while found := _NEXT_VALUE.search(text, end):
+            line, counted = line + text.count("\n", counted, found.start()), found.start()
+            value, end = decoder.raw_decode(text, found.start())
+            yield Line(line, end - found.start(), value)
+    except UnicodeDecodeError:
+        yield Line(1, 0, fault="the file is not UTF-8; save it as UTF-8")
+    except RecursionError:
+        yield Line(line, 0, fault="it is nested too deeply")
+    except ValueError as error:
+        why = f"it is not valid JSON ({getattr(error, 'msg', error)}), so the rest was not read"
+        yield Line(getattr(error, "lineno", line), 0, fault=why)
+
+
+def _entries(line: Line) -> Iterator[Item]:
+    try:
+        members = json_formats.members(line.value)
+    except InvalidInput as error:
+        yield Item(line.number, None, fault=error.message)
+        return
+    for place, record in [(None, line.value)] if members is None else enumerate(members, 1):
+        try:
+            for item in json_formats.items(record):
+                # What cannot be sent must fail here, and not with its whole batch.
+                size = 0 if item is json_formats.SKIPPED else len(frames.encode([[[item]]], MAX_LINE))
+                yield Item(line.number, place, item, size=size)
+        except InvalidInput as error:
+            yield Item(line.number, place, fault=error.message)
