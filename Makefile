@@ -23,7 +23,7 @@ test: install
 
 # The real MCP clients that are on PATH; see docs/clients.md.
 test-clients: install
-	$(BIN)/pytest -rs tests/real_clients/check_clients.py
+	$(BIN)/pytest -rs tests/agents/real_clients/check_clients.py
 
 lint: install
 	$(BIN)/ruff check

@@ -38,6 +38,7 @@ def _build_starter_pack(target: Path) -> None:
     from compartmentd.memory import packs
     from compartmentd.recall.model.features import Featurizer, label_of
     from compartmentd.system.files import write_file
+    from compartmentd.system.permissions import PUBLIC
     from packs.starter import facts
 
     rows = [(fact.text, fact.source, fact.tags) for fact in facts()]
@@ -46,7 +47,7 @@ def _build_starter_pack(target: Path) -> None:
         built = packs.decode_pack(target.read_bytes())
         if (built.version, built.label) == (version, label_of(None)):
             return
-    write_file(target, packs.build_pack(packs.STARTER, version, rows, Featurizer()), mode=0o644)
+    write_file(target, packs.build_pack(packs.STARTER, version, rows, Featurizer()), mode=PUBLIC)
 
 
 if __name__ == "__main__":

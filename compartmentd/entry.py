@@ -4,37 +4,20 @@ from __future__ import annotations
 
 import sys
 
-_VALUED = ("--vault", "--caller", "--keyfile", "--chat-type", "--peer")
-
-
-def split_arguments(arguments: list[str]) -> tuple[list[str], dict[str, str]] | None:
-    """The words and the flags of a plain command line; None if it takes the real parser to judge it."""
-    words, flags, rest = [], {}, iter(arguments)
-    for argument in rest:
-        name, equals, value = argument.partition("=")
-        if name in _VALUED:
-            flags[name] = value if equals else next(rest, "")
-            if not flags[name] or flags[name].startswith("--"):
-                return None
-        elif argument == "--assert-offline":
-            flags[argument] = "1"
-        elif argument.startswith("-"):
-            return None
-        else:
-            words.append(argument)
-    return words, flags
+from compartmentd.client.options import parse_flags
 
 
 def compartment() -> int:
-    words, flags = split_arguments(sys.argv[1:]) or ([], {})
-    if words == ["serve"]:
-        from compartment_shim.stdio import serve
+    words, options = parse_flags(sys.argv[1:])
+    if not options.blank and not any(word.startswith("-") for word in words):  # else it takes the real parser
+        if words == ["serve"]:
+            from compartment_shim.stdio import serve
 
-        return serve(flags)
-    if len(words) == 2 and words[0] == "hook" and words[1] not in ("install", "uninstall", "status"):
-        from compartmentd.agents.hooks.run import run_hook
+            return serve(options)
+        if len(words) == 2 and words[0] == "hook" and words[1] not in ("install", "uninstall", "status"):
+            from compartmentd.agents.hooks.run import run_hook
 
-        return run_hook(words[1], flags)
+            return run_hook(words[1], options)
     from compartmentd.cli.main import main
 
     return main("compartment", sys.argv[1:])

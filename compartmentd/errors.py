@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 
 class CompartmentError(Exception):
     code, exit_status = "failed", 1
@@ -57,6 +54,12 @@ class KeyfileNeeded(WrongPassphrase):
     code = "keyfile_needed"
     message = "this vault needs its keyfile as well as its passphrase"
     hint = "add `--keyfile FILE`"
+
+
+class PassphraseNeeded(WrongPassphrase):
+    code = "passphrase_needed"
+    message = "this needs the passphrase"
+    hint = "pass it with --passphrase-stdin"
 
 
 class NotFound(CompartmentError):
@@ -127,22 +130,12 @@ def from_wire(failure: dict[str, str]) -> CompartmentError:
     return error
 
 
-@contextmanager
-def naming(prefix: str) -> Iterator[None]:
-    """Say which item of a batch a refusal is about."""
-    try:
-        yield
-    except CompartmentError as refusal:
-        refusal.message = prefix + refusal.message
-        raise
+def from_os_error(error: OSError) -> CompartmentError:
+    message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    mistaken = isinstance(error, FileNotFoundError | IsADirectoryError | NotADirectoryError)
+    return InvalidInput(message) if mistaken else StorageFailed(message, "")
 
 
-class BadExport(InvalidInput):
-    message = "the export is damaged or was cut short"
-    hint = "copy it again, or export anew"
-
-
-class PassphraseNeeded(WrongPassphrase):
-    code = "passphrase_needed"
-    message = "this needs the passphrase"
-    hint = "pass it with --passphrase-stdin"
+def printable(message: str) -> str:
+    """A path in a message need not be valid Unicode."""
+    return message.encode(errors="replace").decode()

@@ -1,4 +1,4 @@
-"""The settings file beside a vault: `{"settings": {...}}`."""
+"""The settings file beside a vault, `{"settings": {...}}`, and the settings that are in force."""
 
 from __future__ import annotations
 
@@ -14,8 +14,10 @@ import msgspec
 from msgspec import Meta
 
 from compartmentd.errors import BadSettings, CompartmentError
+from compartmentd.protocol.secret_ref import SecretRef, Secrets
+from compartmentd.system import paths
 from compartmentd.system.files import write_file
-from compartmentd.unlocking.secret_ref import SecretRef, Secrets
+from compartmentd.system.permissions import make_private_folder
 
 MAX_FILE = 64 << 10  # the settings in force cross a lock in one environment variable
 # A file left by PyPI's `compartment` holds these. Similarity never discards a write here, so they mean nothing.
@@ -81,8 +83,13 @@ class Config(_Strict, frozen=True):
     callers: dict[str, FileGrant] = {}
 
 
-def read_document(path: Path) -> dict[str, Any]:
+def path_of(vault: str) -> Path:
+    return Path(paths.settings_path(vault))
+
+
+def read_document(vault: str) -> dict[str, Any]:
     """The file as plain data; empty if there is none."""
+    path = path_of(vault)
     try:
         with path.open("rb") as file:
             content = file.read(MAX_FILE + 1)
@@ -100,13 +107,14 @@ def read_document(path: Path) -> dict[str, Any]:
     return document
 
 
-def write_document(path: Path, document: dict[str, Any]) -> None:
-    path = path.resolve()  # a symlink stays one
-    path.parent.mkdir(0o700, parents=True, exist_ok=True)
+def write_document(vault: str, document: dict[str, Any]) -> None:
+    path = path_of(vault).resolve()  # a symlink stays one
+    make_private_folder(path.parent)
     write_file(path, json.dumps(document, indent=2).encode() + b"\n")
 
 
-def parse(document: dict[str, Any], path: Path) -> Config:
+def parse(document: dict[str, Any], vault: str) -> Config:
+    path = path_of(vault)
     settings = {name: value for name, value in document.get("settings", {}).items() if name not in IGNORED}
     try:
         json.dumps(document, ensure_ascii=False).encode()  # the settings must cross a lock as UTF-8
@@ -127,8 +135,8 @@ def parse(document: dict[str, Any], path: Path) -> Config:
         raise BadSettings(f"{path}: {str(error).replace('$.', '')}") from None
 
 
-def load(path: Path) -> Config:
-    return parse(read_document(path), path)
+def load(vault: str) -> Config:
+    return parse(read_document(vault), vault)
 
 
 def require_known(name: str, prefix: str = "") -> None:
@@ -138,9 +146,11 @@ def require_known(name: str, prefix: str = "") -> None:
 
 
 class LiveConfig:
-    def __init__(self, path: str, last_good: Config) -> None:
+    """The file is looked at on each request, so a change needs no signal and no polling."""
+
+    def __init__(self, vault: str, last_good: Config) -> None:
         self.problem: CompartmentError | None = None
-        self._path, self._loading = Path(path), threading.Lock()
+        self._vault, self._path, self._loading = vault, paths.settings_path(vault), threading.Lock()
         self._config = last_good
         self._seen: object = object()
 
@@ -150,7 +160,7 @@ class LiveConfig:
             if (stamp := self._stamp()) != self._seen or force:
                 self._seen = stamp
                 try:
-                    self._config, self.problem = load(self._path), None
+                    self._config, self.problem = load(self._vault), None
                 except CompartmentError as error:
                     self.problem = error
                     logging.warning("the settings file was refused")

@@ -1,12 +1,12 @@
 """Print docs/tools.md from the declared operations: `make reference`."""
 
+from compartmentd.protocol.tools import TOOLS
 from compartmentd.protocol.validation import describe
-from compartmentd.rpc.operations.tools import TOOLS
 
 INTRODUCTION = """\
 # MCP tools
 
-Made from `compartmentd/rpc/operations/tools.py` by `make reference`. [Memories](memories.md) explains the rules.
+Made from `compartmentd/protocol/operations` by `make reference`. [Memories](memories.md) explains the rules.
 
 A result is one text block of compact JSON. A failure has `isError`, and is `{"error": {"code", "message", "hint"}}`,
 with the codes listed in [commands](commands.md#exit-statuses). Null stands for any optional argument, and an unknown

@@ -72,6 +72,48 @@ def pytest_make_collect_report():
 
 def unskipped(report):
     """CI installs every program that a test needs, so a skip there is a failure."""
-    if report.skipped and FAIL_ON_SKIP:
+    if report.skipped and FAIL_ON_SKIP and not hasattr(report, "wasxfail"):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture(scope="module")
+def blank(tmp_path_factory):
+    """An empty vault to copy. Adding the starter facts to each copy would be most of these tests' time."""
+    from compartmentd.memory import packs
+    from replicas import Replica
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(packs, "add_starter", lambda _: None)
+        yield Replica.new(tmp_path_factory.mktemp("replicas") / "blank.vault")
+
+
+@pytest.fixture
+def vault(blank):
+    return blank.copy()
+
+
+MANAGER = """#!/bin/sh
+echo "$*" >> "$HOME/asked"
+for word in $REFUSED; do case " $* " in *" $word "*) echo "refused" >&2; exit 1;; esac; done
+"""
+
+
+@pytest.fixture
+def managed_home(empty_home):
+    """A home whose systemctl and launchctl are stand-ins, so that no test reaches this machine's service manager."""
+    folder = empty_home.path / "bin"
+    folder.mkdir()
+    for name in ("systemctl", "launchctl"):
+        (folder / name).write_text(MANAGER)
+        (folder / name).chmod(0o755)
+    empty_home.env["PATH"] = f"{folder}:{empty_home.env['PATH']}"
+    return empty_home
+
+
+@pytest.fixture
+def user(managed_home, monkeypatch):
+    """Such a home, which this process lives in too."""
+    for name, value in managed_home.env.items():
+        monkeypatch.setenv(name, value)
+    return managed_home

@@ -3,6 +3,7 @@
 import json
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -12,7 +13,9 @@ from pathlib import Path
 
 import psutil
 
-from compartmentd.client.connection import Client
+from compartmentd.client.compartment import Compartment
+from compartmentd.protocol import frames
+from compartmentd.system import sockets
 
 BIN = Path(sys.executable).parent
 PASSPHRASE = "correct horse battery staple"
@@ -90,6 +93,13 @@ class Shim:
             self.process.communicate(timeout=30)
 
 
+class PlainClient(Compartment):
+    """Names each operation as the wire does, and gives its reply as plain data."""
+
+    def call(self, operation, /, **arguments):
+        return self.request(operation, arguments)
+
+
 class Home:
     """A scratch HOME with a session dir of its own. Closing it ends the daemon of every vault in it."""
 
@@ -159,8 +169,8 @@ class Home:
         return self._shims[-1]
 
     def client(self, **options):
-        """The RPC client, in this process. It starts no daemon, which would not have this home's environment."""
-        return Client(str(self.vault), start=False, **options)
+        """A client in this process. It starts no daemon, which would not have this home's environment."""
+        return PlainClient(self.vault, start=False, **({"owner": True, "projects": "all"} | options))
 
     def daemons(self):
         """The daemons that were started in this home."""
@@ -195,3 +205,12 @@ def eventually(condition, seconds=30):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.01)
     return outcome
+
+
+def dial(home, **hello):
+    """A bare connection to the daemon, and its answer to the hello."""
+    connection = socket.socket(socket.AF_UNIX)
+    connection.connect(Path(f"{home.vault}.lock").read_text().partition("\0")[0])
+    connection.sendall(frames.encode({"protocol": frames.PROTOCOL, "vault": bytes(home.vault), **hello}))
+    reader = sockets.Stream(connection)
+    return connection, reader, frames.receive(reader.read)

@@ -1,4 +1,4 @@
-"""Putting our MCP server into a client's config, taking it out, and seeing where it stands."""
+"""Connecting an agent: our server in its config, and whatever else it can take. And seeing where each one stands."""
 
 import os
 import shutil
@@ -6,15 +6,22 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from compartmentd.agents import hermes, saving
+from compartmentd.agents.claude_memory import import_memory_files
 from compartmentd.agents.editors import ConfigError, ConfigFile
+from compartmentd.agents.hooks import entries
 from compartmentd.agents.known import AGENTS, Agent
 from compartmentd.agents.server_entry import ServerEntry, is_switched_off, read_entry, wanted_entry, write_entry
-from compartmentd.client import options
-from compartmentd.errors import NotFound
+from compartmentd.client.compartment import Compartment
+from compartmentd.client.options import Options
+from compartmentd.errors import CompartmentError, NotFound, NoVault, VaultLocked
+from compartmentd.system import programs
 
 State = Literal[
     "not found", "not connected", "connected", "switched off", "stale", "another vault", "another program", "broken"
 ]
+
+# What an agent takes besides the server, and the module that installs it.
+COMPANIONS = {"claude": ("the hooks", entries), "hermes": ("the memory provider", hermes)}
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,7 @@ def standing(agent: Agent, vault: str) -> Standing:
     if entry is None:
         return Standing(agent, "not connected")
     program = shutil.which(entry.command[0])
-    if program and not os.path.samefile(program, options.executable()):
+    if program and not os.path.samefile(program, programs.executable()):
         return Standing(agent, "another program", entry)
     if entry.vault != vault:
         return Standing(agent, "another vault", entry)
@@ -70,20 +77,43 @@ def agents_to_disconnect(vault: str) -> list[Agent]:
     ]
 
 
-def add_server(
-    agent: Agent,
-    vault: str,
-    *,
-    chat_type: str | None = None,
-    keyfile: str | None = None,
-    assert_offline: bool = False,
-    dry_run: bool = False,
+def connect(
+    agent: Agent, options: Options, *, hooks: bool = True, imports: bool = True, dry_run: bool = False
 ) -> Change:
+    """A failure is in the result's `error`, so that one broken config does not hold up the other agents."""
+    change = Change(agent.name, str(agent.config_path), "failed")
+    try:
+        if agent is hermes.HERMES and not dry_run:
+            hermes.hand_back_to_server()
+        change = add_server(agent, options, dry_run=dry_run)
+        if hooks and agent.name in COMPANIONS:
+            _install_companion(options, change, dry_run)
+        if imports and agent is entries.CLAUDE:
+            change.notes += _import_notes(options, dry_run)
+    except CompartmentError as error:
+        change.error = error.to_wire()
+    return change
+
+
+def disconnect(agent: Agent, *, companions: bool = True, dry_run: bool = False) -> Change:
+    change = Change(agent.name, str(agent.config_path), "failed")
+    try:
+        change = remove_server(agent, dry_run=dry_run)
+        if companions and agent.name in COMPANIONS:
+            what, companion = COMPANIONS[agent.name]
+            if companion.uninstall(dry_run=dry_run):
+                change.notes.append(f"{'Would remove' if dry_run else 'Removed'} {what}.")
+    except CompartmentError as error:
+        change.error = error.to_wire()
+    return change
+
+
+def add_server(agent: Agent, options: Options, *, dry_run: bool = False) -> Change:
     if not agent.is_present():
         raise NotFound(f"{agent.title} was not found: there is no {agent.folder}", "start it once, then try again")
     config = agent.open_config()
     old = read_entry(agent, config.editor)
-    entry = wanted_entry(agent, vault, old, chat_type=chat_type, keyfile=keyfile, assert_offline=assert_offline)
+    entry = wanted_entry(agent, options, old)
     if not dry_run:
         entry.probe()
         config = agent.open_config()  # a running client may have written it during the probe
@@ -115,3 +145,34 @@ def _save(agent: Agent, config: ConfigFile, action: Literal["added", "updated", 
     if not dry_run and (backup := saving.save(config, [agent.servers])):
         change.backup = str(backup)
     return change
+
+
+def _install_companion(options: Options, change: Change, dry_run: bool) -> None:
+    what, companion = COMPANIONS[change.client]
+    try:
+        changed = companion.install(options, dry_run=dry_run)
+    except hermes.OtherProvider as choice:
+        change.notes.append(f"{choice.message}. {choice.hint}.")
+        return
+    said = [f"{'Would install' if dry_run else 'Installed'} {what}."] if changed else []
+    if companion is hermes:
+        change.notes = [  # those about the server no longer apply
+            *said,
+            "The provider brings the tools, so the server entry is kept switched off.",
+            "Your memory is open at the terminal, and closed in other chats. To reach it from a messenger, list "
+            f'yourself under `owners` in {hermes.settings_path()}, as in "telegram:123456789".',
+        ]
+    else:
+        change.notes += said
+
+
+def _import_notes(options: Options, dry_run: bool) -> list[str]:
+    try:
+        with Compartment(
+            options.vault, owner=True, keyfile=options.keyfile, assert_offline=options.assert_offline
+        ) as client:
+            report = import_memory_files(client, dry_run=dry_run)
+    except (NoVault, VaultLocked) as reason:
+        return [f"Its memory files were not imported, as {reason.message}: run `compartment import-claude` later."]
+    notes = [report.summary()] if report.counts["files"] else []
+    return notes + (["`compartment import-claude` names what was rejected."] if report.faults else [])

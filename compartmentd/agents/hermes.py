@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from compartmentd.agents import saving
 from compartmentd.agents.editors import ConfigError, ConfigFile, write_atomically
 from compartmentd.agents.known import SERVER_NAME, Agent, agent_named
 from compartmentd.agents.server_entry import is_switched_off, read_entry
-from compartmentd.client import options
-
-if TYPE_CHECKING:
-    from compartmentd.cli.context import Context
+from compartmentd.client.options import Options
+from compartmentd.system import programs
 
 HERMES = agent_named("hermes")
 SOURCE = Path(__file__).parents[1] / "bundled/plugins/hermes"
@@ -25,7 +22,7 @@ class OtherProvider(ConfigError):
     hint = "Hermes takes one at a time: run `hermes memory off`, then try again"
 
 
-def install(context: Context, *, dry_run: bool = False) -> bool:
+def install(options: Options, *, dry_run: bool = False) -> bool:
     """Returns whether anything changed, or would. The owners that the user has listed stay."""
     config, folder = HERMES.open_config(), _folder()
     if (chosen := config.editor.get(PROVIDER)) and chosen != SERVER_NAME:
@@ -37,9 +34,8 @@ def install(context: Context, *, dry_run: bool = False) -> bool:
         # The model would get each tool twice, and the server's would find none of the owner's memory.
         config.editor.set((*HERMES.entry_path, "enabled"), False)
     settings = ConfigFile(settings_path())
-    command = [options.executable(), "--caller", HERMES.name, *options.vault_arguments(context.vault)]
-    beside = server.command if server else []
-    command += options.daemon_flags(beside, keyfile=context.keyfile, assert_offline=context.assert_offline)
+    command = [programs.executable(), "--caller", HERMES.name, *options.vault_flags()]
+    command += options.daemon_flags(keeping=server.options if server else None)
     settings.editor.set(("command",), command)
     settings.editor.set(("owners",), settings.editor.get(("owners",), []))
     wanted = {

@@ -1,4 +1,4 @@
-"""The MCP clients that `integrate` knows, as rows of data.
+"""The agents that `integrate` knows, as rows of data.
 
 A place is a list of paths, of which the first that applies is taken: one with an unset `$VARIABLE` does not apply,
 nor one that starts with `?` and does not exist.
@@ -6,7 +6,6 @@ nor one that starts with `?` and does not exist.
 
 import os
 import shutil
-import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from string import Template
 
 from compartmentd.agents.editors import SYNTAXES, ConfigError, ConfigFile, JsonEditor
 from compartmentd.errors import InvalidInput
+from compartmentd.system import desktop
 
 SERVER_NAME = "compartment"
 
@@ -160,10 +160,6 @@ def _variable(name: str) -> str:
     return _DERIVED[name]() if name in _DERIVED else os.environ.get(name, "").strip()
 
 
-def _apps() -> str:
-    return "~/Library/Application Support" if sys.platform == "darwin" else _variable("XDG_CONFIG_HOME") or "~/.config"
-
-
 def _text_of(path: str) -> str:
     with suppress(OSError, UnicodeDecodeError):
         return Path(path).expanduser().read_text("utf-8-sig").strip()
@@ -177,14 +173,14 @@ def _openclaw_folder() -> str:
 
 def _roo_custom_storage() -> str:
     with suppress(ConfigError):
-        settings = ConfigFile(Path(_apps(), "Code/User/settings.json").expanduser())
+        settings = ConfigFile(Path(desktop.app_configs(), "Code/User/settings.json").expanduser())
         return str(settings.editor.get(("roo-cline.customStoragePath",)) or "")
     return ""
 
 
 _DERIVED: dict[str, Callable[[], str]] = {
-    "APPS": _apps,
-    "LINUX_CONFIG": lambda: "" if sys.platform == "darwin" else _variable("XDG_CONFIG_HOME"),
+    "APPS": desktop.app_configs,
+    "LINUX_CONFIG": desktop.linux_config_home,
     "HERMES_ACTIVE_PROFILE": lambda: _text_of("~/.hermes/active_profile"),
     "LMSTUDIO_POINTER": lambda: _text_of("~/.lmstudio-home-pointer"),
     "OPENCLAW_FOLDER": _openclaw_folder,

@@ -1,4 +1,4 @@
-"""The files and collections that we made in others' configs, only to hold our entries. They go when those do.
+"""Saving an agent's config, so that the files and collections that we made only to hold our entries go when those do.
 
 What was there before stays, even if empty: some clients refuse a config that has no `mcpServers`.
 """
@@ -12,6 +12,7 @@ from pathlib import Path
 
 from compartmentd.agents.editors import ConfigFile, write_atomically
 from compartmentd.system import paths
+from compartmentd.system.permissions import make_private_folder
 
 # The keys that lead to a collection. With none, it is the file itself.
 Place = tuple[str, ...]
@@ -20,7 +21,7 @@ _COMMENT_MARKS = ("#", "//", "/*")
 
 
 def notes_path() -> Path:
-    return Path(paths.home_dir(), "state", "scaffolding.json")
+    return Path(paths.state_dir(), "scaffolding.json")
 
 
 def save(config: ConfigFile, holders: Iterable[Place]) -> Path | None:
@@ -62,6 +63,5 @@ def _write_notes(notes: dict[str, list[list[str]]]) -> None:
     if not notes:
         path.unlink(missing_ok=True)
         return
-    for folder in (path.parent.parent, path.parent):
-        folder.mkdir(mode=0o700, exist_ok=True)
+    make_private_folder(path.parent)
     write_atomically(path, json.dumps(notes).encode())

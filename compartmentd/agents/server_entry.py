@@ -1,14 +1,13 @@
-"""Our entry in a client's config: what it says now, and how it is written and taken out."""
+"""Our entry in an agent's config: what it says now, and how it is written and taken out."""
 
-import argparse
 from dataclasses import dataclass
 from typing import Any
 
 from compartmentd.agents.editors import Editor
 from compartmentd.agents.known import Agent
 from compartmentd.agents.probe import probe
-from compartmentd.client import options
-from compartmentd.system import paths
+from compartmentd.client.options import Options, parse_flags, session_environment
+from compartmentd.system import paths, programs
 
 
 @dataclass(frozen=True)
@@ -17,12 +16,14 @@ class ServerEntry:
     env: dict[str, Any]  # as the config has it, where a value may be a number or a reference
 
     @property
-    def options(self) -> argparse.Namespace:
-        return options.options_of(self.command)
+    def options(self) -> Options:
+        return parse_flags(self.command[1:])[1]
 
     @property
     def vault(self) -> str:
-        return paths.vault_path(str(self.options.vault or self.env.get("COMPARTMENT_VAULT") or paths.default_vault()))
+        return paths.vault_path(
+            str(self.options.named_vault or self.env.get("COMPARTMENT_VAULT") or paths.default_vault())
+        )
 
     @property
     def chat_type(self) -> str | None:
@@ -49,27 +50,17 @@ def is_switched_off(agent: Agent, editor: Editor) -> bool:
     return editor.get((*agent.entry_path, "enabled")) is False or editor.get((*agent.entry_path, "disabled")) is True
 
 
-def wanted_entry(
-    agent: Agent,
-    vault: str,
-    old: ServerEntry | None,
-    *,
-    chat_type: str | None,
-    keyfile: str | None,
-    assert_offline: bool,
-) -> ServerEntry:
+def wanted_entry(agent: Agent, options: Options, old: ServerEntry | None) -> ServerEntry:
     """The entry for this vault. It keeps the limits that the owner put on the old one."""
     old = old or ServerEntry([], {})
     kept = old.options
-    chat_type = chat_type or kept.chat_type or ("group" if agent.group_chats else None)
-    command = [options.executable(), "serve", "--caller", agent.name, *options.vault_arguments(vault)]
-    command += ["--chat-type", chat_type] if chat_type else []
-    command += ["--peer", kept.peer] if kept.peer else []
-    command += options.daemon_flags(old.command, keyfile=keyfile, assert_offline=assert_offline)
-    env = {
-        name: value for name, value in old.env.items() if name not in (options.SESSION_VARIABLE, "COMPARTMENT_VAULT")
-    }
-    return ServerEntry(command, env | options.session_environment())
+    chat = Options(
+        chat_type=options.chat_type or kept.chat_type or ("group" if agent.group_chats else None), peer=kept.peer
+    )
+    command = [programs.executable(), "serve", "--caller", agent.name, *options.vault_flags()]
+    command += [*chat.chat_flags(), *options.daemon_flags(keeping=kept)]
+    env = {name: value for name, value in old.env.items() if name not in (paths.SESSION_VARIABLE, "COMPARTMENT_VAULT")}
+    return ServerEntry(command, env | session_environment())
 
 
 def write_entry(agent: Agent, editor: Editor, entry: ServerEntry) -> None:

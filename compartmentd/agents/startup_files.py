@@ -1,4 +1,4 @@
-"""The files that a host puts in the model's context at every start, and how much of each gets in."""
+"""The files that each agent puts in its model's context at every start, and how much of each gets in."""
 
 import json
 import math
@@ -6,16 +6,17 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from compartment_shim.schemas import tool_list
 from compartmentd.agents.editors import ConfigError
 from compartmentd.agents.known import agent_named
+from compartmentd.agents.secrets.places import openclaw_workspace
 from compartmentd.errors import InvalidInput
 from compartmentd.protocol.projects import project_roots, slug
-from compartmentd.rpc.operations.tools import INSTRUCTIONS
+from compartmentd.protocol.tools import INSTRUCTIONS
 
 MAX_BYTES = 64 << 20
 _DENSE = re.compile("[\u2e80-\ud7ff\uf900-\uffef\U00010000-\U0010ffff]")  # CJK, and emoji
@@ -48,6 +49,24 @@ class Load:
     def of(cls, file: object, raw: str, injected: str, limit: str = "", status: str = "") -> "Load":
         status = status or ("ok" if injected == raw else "truncated" if injected else "over the limit")
         return cls(str(file), len(raw), len(injected), estimate_tokens(raw), estimate_tokens(injected), status, limit)
+
+
+def audit(named: str | None) -> dict[str, Any]:
+    """What each agent loads when it starts in a folder, and what Compartment adds."""
+    folder = Path(named or ".").expanduser().resolve()
+    if not folder.is_dir():
+        raise InvalidInput(f"{folder} is not a folder")
+    found = []
+    for name, loads_in in LOADERS.items():
+        # OpenClaw works in its workspace, wherever it is started.
+        if loads := list(loads_in(openclaw_workspace() if name == "openclaw" and not named else folder)):
+            found.append(_summed(agent_named(name).title, loads))
+    return {"folder": str(folder), "hosts": found, "compartment": _summed("Compartment", own_overhead())}
+
+
+def _summed(title: str, loads: list[Load]) -> dict[str, Any]:
+    totals = {size: sum(getattr(load, size) for load in loads) for size in ("raw_chars", "injected_chars", "tokens")}
+    return {"host": title, **totals, "files": [asdict(load) for load in loads]}
 
 
 def estimate_tokens(text: str) -> int:
@@ -137,8 +156,8 @@ def hermes(folder: Path) -> Iterator[Load]:
             yield Load.of(path, text := text_of(path), text, f"{written_up_to:,} characters, when it writes")
 
 
-HOSTS: dict[str, Callable[[Path], Iterator[Load]]] = {
-    host.__name__: host for host in (openclaw, claude, codex, gemini, hermes)
+LOADERS: dict[str, Callable[[Path], Iterator[Load]]] = {
+    loader.__name__: loader for loader in (openclaw, claude, codex, gemini, hermes)
 }
 
 

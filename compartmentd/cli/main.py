@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import argparse
 import io
-import os
 import sys
 from collections.abc import Collection
 from importlib import import_module
 from types import ModuleType
 from typing import Any, NoReturn
 
-from compartmentd import __version__
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
-from compartmentd.errors import CompartmentError, InvalidInput, StorageFailed
+from compartmentd.client.options import parse_flags
+from compartmentd.errors import CompartmentError, InvalidInput, from_os_error
+from compartmentd.system.process import discard_output
+from compartmentd.version import __version__
 
 # Only the chosen command's module is imported.
 COMMANDS = {
@@ -124,10 +125,10 @@ def main(program: str, arguments: list[str]) -> int:
     except CompartmentError as error:
         return output.fail(error, as_json=context.json)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # the reader has all that it wants
+        discard_output()  # the reader has all that it wants
         return 0
     except OSError as error:
-        return output.fail(_explain(error), as_json=context.json)
+        return output.fail(from_os_error(error), as_json=context.json)
     except KeyboardInterrupt:
         print(file=sys.stderr)
         return 130
@@ -150,10 +151,10 @@ def _parse(program: str, arguments: list[str]) -> argparse.Namespace:
 
 
 def _chosen(program: str, arguments: list[str]) -> str:
-    for before, word in zip(["", *arguments], arguments, strict=False):
+    for word in parse_flags(arguments)[0]:
         if word in ("-h", "--help", "--version"):
             break
-        if not word.startswith("-") and before not in ("--vault", "--caller", "--keyfile"):
+        if not word.startswith("-"):
             if ALIASES.get(word, word) not in _commands_of(program):
                 raise _unknown_command(program, word)
             return word
@@ -170,9 +171,3 @@ def _unknown_command(program: str, word: str) -> InvalidInput:
     near = get_close_matches(word, _commands_of(program), 1, 0.7)
     hint = f"did you mean `{program} {near[0]}`?" if near else f"`{program} --help` lists them"
     return InvalidInput(f"there is no command {word!r}", hint)
-
-
-def _explain(error: OSError) -> CompartmentError:
-    message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-    mistaken = isinstance(error, FileNotFoundError | IsADirectoryError | NotADirectoryError)
-    return InvalidInput(message) if mistaken else StorageFailed(message, "")

@@ -1,27 +1,19 @@
-"""Writing to the terminal. Stored text stays text: no control character of it reaches the screen."""
+"""Writing to the terminal. Whatever is printed here is made inert first."""
 
 from __future__ import annotations
 
 import json
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from compartmentd.display import inert, inert_json
 from compartmentd.errors import CompartmentError
+from compartmentd.protocol.operations.briefings import Briefing
+from compartmentd.protocol.operations.memories import Memories
 
 SHORT_ID = 12
-
-# Controls, and the marks that reorder text on screen. JSON itself escapes only those below 0x20.
-_BEYOND_JSON = "\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
-_UNSAFE = re.compile(f"[\x00-\x1f{_BEYOND_JSON}]")
-_UNSAFE_IN_JSON = re.compile(f"[{_BEYOND_JSON}]")
-
-
-def inert(text: object) -> str:
-    """On one line, with each control character spelled out."""
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def say(*lines: object) -> None:
@@ -35,8 +27,8 @@ def warn(*lines: object) -> None:
 
 
 def print_json(value: object) -> None:
-    text = json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
-    print(_UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+    text = json.dumps(value, ensure_ascii=False, default=vars, indent=2 if sys.stdout.isatty() else None)
+    print(inert_json(text))
 
 
 def fail(error: CompartmentError, *, as_json: bool) -> int:
@@ -74,20 +66,21 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     Console().print(laid_out)
 
 
-def memories(reply: Mapping[str, Any], empty: str = "No memories.") -> None:
-    """A reply's `results`: each text, and under it what is known of it."""
+def memories(reply: Memories | Briefing, empty: str = "No memories.") -> None:
+    """Each text, and under it what is known of it."""
     dim, normal = ("\x1b[2m", "\x1b[0m") if sys.stdout.isatty() else ("", "")
-    for memory in reply["results"]:
-        about = [memory.get("source"), memory["discovered"], memory.get("namespace"), memory.get("kind")]
-        about += [f"#{tag}" for tag in memory.get("tags", ())]
-        about += [f"{name} {memory[name]}" for name in ("expires", "score") if name in memory]
-        about += [f"{name} {part:.3f}" for name, part in memory.get("explain", {}).items()]
-        mark = "[quarantined] " if memory.get("quarantined") else ""
-        print(f"{dim}{memory['id'][:SHORT_ID]}{normal}  {mark}{inert(memory['text'])}")
+    for memory in reply.results:
+        sent = vars(memory)  # a field that has its default is not worth a word
+        about = [sent.get(name) for name in ("source", "discovered", "namespace", "kind")]
+        about += [f"#{tag}" for tag in sent.get("tags", ())]
+        about += [f"{name} {sent[name]}" for name in ("expires", "score") if name in sent]
+        about += [f"{name} {part:.3f}" for name, part in sent.get("explain", {}).items()]
+        mark = "[quarantined] " if sent.get("quarantined") else ""
+        print(f"{dim}{memory.id[:SHORT_ID]}{normal}  {mark}{inert(memory.text)}")
         print(f"{'':{SHORT_ID}}  {dim}{inert(' · '.join(filter(None, about)))}{normal}")
-    if not reply["results"]:
+    if not reply.results:
         warn(empty)
-    warn(reply.get("left_out") and f"{reply['left_out']:,} more left out.", reply.get("warning"))
+    warn(reply.left_out and f"{reply.left_out:,} more left out.", reply.warning)
 
 
 @contextmanager

@@ -60,3 +60,7 @@ def agree(question: str, *, default: bool = False) -> bool:
     print(f"{question} [{'Y/n' if default else 'y/N'}] ", end="", file=sys.stderr, flush=True)
     answer = sys.stdin.readline()
     return default if answer == "\n" else answer.strip().lower() in ("y", "yes")
+
+
+def add_identity_flag(parser: ArgumentParser) -> None:
+    parser.add_argument("--identity", metavar="FILE", help="your signing key (default: ~/.compartment/identity.pem)")

@@ -2,20 +2,17 @@
 
 import sys
 from argparse import Namespace
-from collections import Counter
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from pathlib import Path
 
-from compartmentd.agents.editors import ConfigError
 from compartmentd.agents.secrets import exposure, places
 from compartmentd.agents.secrets.exposure import Finding
-from compartmentd.agents.secrets.migration import Migration, make_private
+from compartmentd.agents.secrets.migration import Migration, Outcome, exposed, migrate_file, numbering
 from compartmentd.agents.secrets.planning import Planner, in_order
-from compartmentd.agents.secrets.rewriting import Keep
 from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
-from compartmentd.cli.setup import require_owner
 from compartmentd.errors import InvalidInput
+from compartmentd.protocol.operations.secrets import ListSecrets
 from compartmentd.scanner.references import SCHEME
 
 FOUND_SOMETHING = 1
@@ -25,18 +22,8 @@ WARNING = (
 )
 
 
-@dataclass
-class Outcome:
-    file: str
-    moved: list[dict[str, str]] = field(default_factory=list)
-    made_private: bool = False
-    left: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    error: str | None = None
-
-
 def audit(context: Context, args: Namespace) -> int:
-    require_owner(context)
+    context.client.require_owner()
     files = places.files_to_audit(args.paths)
     findings = exposure.audit(files)
     report = {"clean": not findings, "files": len(files), "findings": [asdict(each) for each in findings]}
@@ -45,7 +32,7 @@ def audit(context: Context, args: Namespace) -> int:
 
 
 def migrate(context: Context, args: Namespace) -> int:
-    require_owner(context)
+    context.client.require_owner()
     if not (args.yes or args.dry_run or sys.stdin.isatty()):
         raise InvalidInput("there is no terminal to ask on", "see the plan with --dry-run, and agree to it with --yes")
     if args.undo:
@@ -57,20 +44,20 @@ def migrate(context: Context, args: Namespace) -> int:
         output.warn(WARNING)
     migration = None
     if files and not args.dry_run:
-        context.call("secret_list")  # a locked vault says so before any question
+        context.client.call(ListSecrets())  # a locked vault says so before any question
         migration = Migration(context.client)
-    rehearsal = Planner(context.vault, _numbering(), dry_run=args.dry_run)
+    rehearsal = Planner(context.vault, numbering(), dry_run=args.dry_run)
     planner = Planner(context.vault, migration.keep) if migration else rehearsal
     outcomes = []
     for path in files:
         asks = migration is not None and not args.yes
         if asks:
-            preview = _migrate_file(path, rehearsal, None, loose=path in loose)
+            preview = migrate_file(path, rehearsal, None, loose=path in loose)
             _show(context, preview, "would move")
             if not (preview.moved or preview.made_private) or not prompts.agree("Change this file?"):
-                outcomes.append(Outcome(str(path), left=_exposed(path), error=preview.error))
+                outcomes.append(Outcome(str(path), left=exposed(path), error=preview.error))
                 continue
-        outcomes.append(_migrate_file(path, planner, migration, loose=path in loose))
+        outcomes.append(migrate_file(path, planner, migration, loose=path in loose))
         if not asks or outcomes[-1].error:
             _show(context, outcomes[-1], "moved" if migration else "would move")
     moved = len({move["name"] for outcome in outcomes for move in outcome.moved})
@@ -78,36 +65,6 @@ def migrate(context: Context, args: Namespace) -> int:
     summary = f"{'Would move' if args.dry_run else 'Moved'} to the vault: {moved}. Left in plaintext: {left}."
     context.report({"dry_run": args.dry_run, "files": [asdict(each) for each in outcomes]}, summary)
     return FOUND_SOMETHING if any(outcome.error for outcome in outcomes) else 0
-
-
-def _migrate_file(path: Path, planner: Planner, migration: Migration | None, *, loose: bool) -> Outcome:
-    try:
-        rewrites = planner.plan(path)
-        if migration:
-            if loose:
-                make_private(path)
-            migration.carry_out(rewrites)
-    except (ConfigError, InvalidInput) as error:  # one file's fault does not hold up the others
-        return Outcome(str(path), left=_exposed(path), error=exposure.without_credentials(error.message))
-    rewrite = rewrites[-1]
-    moved = [{"where": where, "name": name} for where, name in rewrite.moves]
-    left = [each.where for each in exposure.plaintext(rewrite.document)]
-    return Outcome(str(path), moved, loose, left, rewrite.notes)
-
-
-def _exposed(path: Path) -> list[str]:
-    return [each.where for each in exposure.audit([path]) if each.problem == "plaintext"]
-
-
-def _numbering() -> Keep:
-    """The names that an empty secret store would give."""
-    uses: Counter[str] = Counter()
-
-    def keep(proposed: str, _: str) -> str:
-        uses[proposed] += 1
-        return proposed if uses[proposed] == 1 else f"{proposed}-{uses[proposed]}"
-
-    return keep
 
 
 def _undo(context: Context, args: Namespace) -> int:

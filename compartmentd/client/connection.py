@@ -2,187 +2,214 @@
 
 from __future__ import annotations
 
-import _socket
 import os
 import time
+from collections.abc import Callable
 
-from compartmentd import __version__, errors
+from compartmentd import errors
+from compartmentd.client.options import Options
 from compartmentd.protocol import frames
-from compartmentd.system import paths, sockets
+from compartmentd.protocol.callers import is_owner, offline_asserted, resolve_chat_type
+from compartmentd.protocol.projects import project_namespaces
+from compartmentd.system import paths
+from compartmentd.system.fast_imports import RLock
+from compartmentd.system.sockets import Stream
+from compartmentd.version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+    from typing import Any, Literal, Self, TypeVar
 
-OWNER = "user"
-CHAT_TYPES = ("direct", "group", "channel")
-START_SECONDS = 20
+    from compartmentd.protocol.declare import Operation
+
+    R = TypeVar("R")
+    Projects = list[str] | Literal["here", "all"]
+
+OnPart = Callable[["dict[str, Any]"], object]
+
 ATTEMPTS = 3
-
-# These bring their own passphrase or need none, so a start-up credential that fails must not stand in their way.
+STOP_SECONDS = 10
+# These bring their own passphrase or need none, so one for the start that fails must not stand in their way.
 NO_AUTO_UNLOCK = ("init", "unlock", "lock", "restore")
+# How a daemon fails when it reaches for code that an upgrade has taken from under it.
+OUTLIVED_ITS_CODE = ("internal error (ModuleNotFoundError)", "internal error (ImportError)")
 
 
-class Client:
-    """One request at a time: give each thread its own.
+class Connection:
+    """Threads may share one, and then take turns.
 
-    `agent` marks a connection that a model drives, which is never the owner's. `projects` names the namespaces
-    of captures that a search spans (None: all). Without `start`, an absent daemon is NotRunning.
+    Without `owner` it has an agent's rights. `projects` names the namespaces of captures that a search spans: those of
+    the working directory, all, or a list. Without `start`, an absent daemon is NotRunning.
     """
 
     def __init__(
         self,
-        vault: str | None = None,
+        options: Options,
         *,
-        caller: str = OWNER,
-        agent: bool = False,
-        chat_type: str | None = None,
-        peer: str | None = None,
-        projects: list[str] | None = None,
-        keyfile: str | None = None,
-        assert_offline: bool = False,
+        owner: bool = False,
+        projects: Projects = "here",
         start: bool = True,
         timeout: float | None = None,
     ) -> None:
-        self.vault = paths.vault_path(vault)
-        self._start, self._timeout, self._keyfile = start, timeout, keyfile
-        self._limit = frames.MAX_AGENT_FRAME if agent else frames.MAX_FRAME
-        self._connection: tuple[_socket.socket, sockets.Reader] | None = None
-        self._hello = {
-            "protocol": frames.PROTOCOL,
-            "version": __version__,
-            "vault": os.fsencode(self.vault),
-            "caller": caller,
-            "agent": agent,
-            "chat_type": resolve_chat_type(chat_type),
-            "peer": peer,
-            "projects": projects,
-            "assert_offline": assert_offline or offline_asserted(),
-            "zone": os.environ.get("TZ") or os.path.realpath("/etc/localtime"),
-            "utc_offset": time.localtime().tm_gmtoff,
-        }
+        self.options, self.vault = options, options.vault
+        self._owner, self._start, self._timeout = owner, start, timeout
+        self._chat_type = resolve_chat_type(options.chat_type)
+        self._projects = project_namespaces() if projects == "here" else None if projects == "all" else projects
+        self._stream: Stream | None = None
+        self._turn, self._pid, self._daemon_version = RLock(), os.getpid(), __version__
 
-    def __enter__(self) -> Client:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
 
     def close(self) -> None:
-        if self._connection:
-            self._connection[0].close()
-            self._connection = None
+        """The daemon runs on, and a later call connects again."""
+        with self._turn:
+            if self._stream:
+                self._stream.close()
+                self._stream = None
 
-    def call(self, operation: str, /, **arguments: object) -> Any:
-        return self.request(operation, arguments)
+    @property
+    def is_private(self) -> bool:
+        """Nobody else takes part in the chat. The daemon's `scope` may let in more, but only to its own operations."""
+        return self._chat_type == "direct" and self.options.peer is None
 
-    def request(self, operation: str, arguments: object, on_part: Callable[[Any], None] | None = None) -> Any:
-        """Send a request, pass each part of the answer (progress, or data) to `on_part`, and return its end."""
+    def require_owner(self) -> None:
+        """For changes that the daemon never sees. An agent in a group chat may have a shell."""
+        if not is_owner(self.options.caller, agent=not self._owner, outsider=not self.is_private):
+            raise errors.Denied("the set-up belongs to the owner, in a private session", "")
+
+    def call(self, operation: Operation[R], on_part: OnPart | None = None) -> R:
+        """Perform any declared operation. `on_part` gets its progress and the data that it sends ahead."""
+        return operation.read_reply(self.request(operation.declared.name, vars(operation), on_part))
+
+    def call_if_running(self, operation: Operation[R]) -> R | None:
+        """None if no daemon runs; this starts none."""
+        with self._turn:
+            start, self._start = self._start, False
+            try:
+                return self.call(operation)
+            except errors.NotRunning:
+                return None
+            finally:
+                self._start = start
+
+    def request(self, name: str, arguments: object, on_part: OnPart | None = None) -> Any:
+        """As `call`, in plain data: for the shim and the dashboard, which pass on what others ask."""
         # The daemon derives new ids from the token, so a write that is sent again is applied once.
-        token = os.urandom(16)
-        for attempt in range(ATTEMPTS):
-            frame = frames.encode([operation, arguments, token, attempt > 0], self._limit)
-            kind, value = self._exchange(frame, operation)
-            if kind is None:
-                continue
-            while kind == frames.PART:
+        token, limit = os.urandom(16), frames.MAX_FRAME if self._owner else frames.MAX_AGENT_FRAME
+        with self._turn:
+            for attempt in range(ATTEMPTS):
+                frame = frames.encode([name, arguments, token, attempt > 0], limit)
                 try:
-                    if on_part:
-                        on_part(value)
+                    kind, value = self._answer(name, frame, on_part)
                 except BaseException:
                     self.close()  # the rest of this answer must not be taken for the next one
                     raise
-                kind, value = self._exchange(b"", operation)
-            if kind == frames.OK:
-                return value
-            if kind == frames.FAILED:
-                raise errors.from_wire(value)
-            break  # parts were delivered, so the request cannot start over
-        raise errors.DaemonUnavailable(
-            "the daemon stopped or was locked before it finished", f"its log is {paths.log_path(self.vault)}"
-        )
+                if kind == frames.OK:
+                    return value
+                if kind == frames.FAILED and not self._made_way_for_upgrade(value):
+                    raise errors.from_wire(value)
+        raise self._unavailable("the daemon stopped or was locked before it finished")
 
-    def _exchange(self, frame: bytes, operation: str) -> tuple[str | None, Any]:
-        """Send a frame, if any, and read one. The kind is None if the connection was lost."""
+    def _answer(self, name: str, frame: bytes, on_part: OnPart | None) -> tuple[str | None, Any]:
+        """The kind is None if the connection was lost, and the request can be sent again."""
+        kind, value = self._exchange(name, frame)
+        while kind == frames.PART:
+            if "outcome" in value:
+                self._exchange(name, b"")  # the word of the daemon's next image, which holds no key
+                self.close()
+                kind, value = value["outcome"]
+                break
+            if on_part:
+                on_part(value)
+            kind, value = self._exchange(name, b"")
+            if kind is None:  # parts were delivered, so the request cannot start over
+                raise self._unavailable("the daemon stopped or was locked before it finished")
+        return kind, value
+
+    def _exchange(self, name: str, frame: bytes) -> tuple[str | None, Any]:
+        """Send a frame, if any, and read one."""
+        if self._pid != os.getpid():  # a forked child would read its parent's answers
+            self._pid = os.getpid()
+            self.close()
         try:
-            connection, reader = self._connection or self._connect(operation)
+            stream = self._stream = self._stream or self._dial(name) or self._start_daemon(name)
             if frame:
-                connection.sendall(frame)
-            kind, value = frames.receive(reader.read)
+                stream.send(frame)
+            kind, value = frames.receive(stream.read)
         except (ConnectionError, EOFError):
             self.close()
             return None, None
         except (TimeoutError, BlockingIOError):
-            self.close()
             raise errors.DaemonUnavailable("the daemon did not answer in time") from None
+        except OSError as error:
+            raise errors.from_os_error(error) from None
         return kind, value
 
-    def _connect(self, operation: str) -> tuple[_socket.socket, sockets.Reader]:
-        self._connection = self._dial(operation) or self._start_daemon(operation)
-        return self._connection
-
-    def _start_daemon(self, operation: str) -> tuple[_socket.socket, sockets.Reader]:
-        if operation not in ("init", "restore"):
+    def _start_daemon(self, name: str) -> Stream:
+        if name not in ("init", "restore"):
             paths.require_vault(self.vault)
         if not self._start:
             raise errors.NotRunning
         from compartmentd.client import spawning
 
-        flags = ["--assert-offline"] if self._hello["assert_offline"] else []
-        flags += ["--stay-locked"] if operation in NO_AUTO_UNLOCK else []
-        flags += ["--keyfile", self._keyfile] if self._keyfile else []
-        deadline = time.monotonic() + START_SECONDS
-        next_launch = time.monotonic() + 5 if spawning.start_service(self.vault) else 0
-        while time.monotonic() < deadline:
-            # Again after a pause: the launcher gives way to a daemon that holds the lock, even one that is exiting.
-            if time.monotonic() >= next_launch:
-                spawning.start_detached(self.vault, *flags)
-                next_launch = time.monotonic() + 0.5
-            if connection := self._dial(operation):
-                return connection
-            time.sleep(0.01)
-        raise errors.DaemonUnavailable("the daemon does not answer", f"its log is {paths.log_path(self.vault)}")
+        for _ in spawning.starting(
+            self.vault, self.options.daemon_flags() + ["--stay-locked"] * (name in NO_AUTO_UNLOCK)
+        ):
+            if stream := self._dial(name):
+                return stream
+        raise self._unavailable("the daemon does not answer")
 
-    def _dial(self, operation: str) -> tuple[_socket.socket, sockets.Reader] | None:
+    def _dial(self, name: str) -> Stream | None:
         """Connect to the socket that the vault's lock file names. None if no daemon of this vault is there."""
-        connection = _socket.socket(_socket.AF_UNIX)
-        connection.settimeout(self._timeout)
+        stream = None
         try:
             with open(paths.lock_path(self.vault), "rb") as file:
-                sockets.reach(connection.connect, os.fsdecode(file.read(4096).partition(b"\0")[0]))
-            if not sockets.is_same_user(connection):
-                raise errors.Denied("the daemon's socket belongs to another user", "")
-            reader = sockets.Reader(connection)
-            connection.sendall(frames.encode(self._hello | {"stopping": operation == "stop"}))
-            kind, value = frames.receive(reader.read)
+                stream = Stream.connect(os.fsdecode(file.read(4096).partition(b"\0")[0]), self._timeout)
+            stream.send(frames.encode(self._hello(stopping=name == "stop")))
+            kind, value = frames.receive(stream.read)
             if kind == frames.FAILED:
                 raise errors.from_wire(value)
-            if value["vault"] == self._hello["vault"]:  # a lock file copied with its vault names the original's
-                return connection, reader
-        except (TimeoutError, BlockingIOError, errors.CompartmentError):
-            connection.close()
+            if value["vault"] == os.fsencode(self.vault):  # a lock file copied with its vault names the original's
+                self._daemon_version, greeted, stream = value["version"], stream, None
+                return greeted
+        except (TimeoutError, BlockingIOError):
             raise
         except (OSError, EOFError):
             pass
-        connection.close()
+        finally:
+            if stream:
+                stream.close()
         return None
 
+    def _hello(self, *, stopping: bool) -> dict[str, object]:
+        return {
+            "protocol": frames.PROTOCOL,
+            "version": __version__,
+            "vault": os.fsencode(self.vault),
+            "caller": self.options.caller,
+            "agent": not self._owner,
+            "chat_type": self._chat_type,
+            "peer": self.options.peer,
+            "projects": self._projects,
+            "assert_offline": self.options.assert_offline or offline_asserted(),
+            "zone": paths.time_zone(),
+            "utc_offset": time.localtime().tm_gmtoff,
+            "stopping": stopping,
+        }
 
-def resolve_chat_type(named: str | None) -> str:
-    """The flag, else the variable, else `direct`. A misspelling must not open private memory."""
-    chat_type = (named or os.environ.get("COMPARTMENT_CHAT_TYPE", "")).strip().lower() or "direct"
-    if chat_type not in CHAT_TYPES:
-        raise errors.InvalidInput(f"the chat type must be one of {', '.join(CHAT_TYPES)}, not {chat_type!r}")
-    return chat_type
+    def _made_way_for_upgrade(self, failure: dict[str, str]) -> bool:
+        """A daemon of another version is left running for as long as it works, since stopping it locks the vault."""
+        if self._daemon_version == __version__ or failure["message"] not in OUTLIVED_ITS_CODE:
+            return False
+        from compartmentd.system import programs
 
+        self.close()
+        programs.stop_daemon(self.vault, STOP_SECONDS)  # it may lack even the code for `stop`
+        return True
 
-def offline_asserted() -> bool:
-    return os.environ.get("COMPARTMENT_ASSERT_OFFLINE", "").lower() not in ("", "0", "false", "no", "off")
-
-
-def absent_status(vault: str) -> dict[str, object]:
-    """What `status` says when there is no daemon to ask."""
-    exists = os.path.isfile(vault)
-    hint = (errors.VaultLocked if exists else errors.NoVault).hint
-    return {"locked": True, "exists": exists, "running": False, "hint": hint}
+    def _unavailable(self, message: str) -> errors.DaemonUnavailable:
+        return errors.DaemonUnavailable(message, f"its log is {paths.log_path(self.vault)}")

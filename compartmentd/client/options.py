@@ -1,47 +1,70 @@
-"""How another program starts ours, with none of this shell's PATH or environment."""
+"""The flags that say which vault to reach, and as whom. Every command line of ours is read and written here."""
 
-import argparse
+from __future__ import annotations
+
 import os
-from collections.abc import Sequence
-from functools import cache
-from importlib import metadata
 
-from compartmentd.errors import NotFound
+from compartmentd.protocol.callers import OWNER
 from compartmentd.system import paths
 
-SESSION_VARIABLE = "COMPARTMENT_SESSION_DIR"
+ASSERT_OFFLINE = "--assert-offline"
+VALUED = ("--vault", "--caller", "--keyfile", "--chat-type", "--peer")
 
 
-@cache
-def executable(name: str = "compartment") -> str:
-    """The absolute path of one of this installation's commands. PATH may lead to another package's."""
-    for file in metadata.files("compartmentd") or ():
-        if file.parts[-2:] == ("bin", name) and os.access(path := os.path.abspath(file.locate()), os.X_OK):
-            return path
-    raise NotFound(f"this installation has no `{name}` command", "install the package again")
+class Options:
+    def __init__(
+        self,
+        vault: str | None = None,
+        *,
+        caller: str | None = None,
+        keyfile: str | None = None,
+        chat_type: str | None = None,
+        peer: str | None = None,
+        assert_offline: bool = False,
+    ) -> None:
+        self.named_vault, self.vault = vault, paths.vault_path(vault)
+        self.caller = OWNER if caller is None else caller
+        self.keyfile, self.chat_type, self.peer, self.assert_offline = keyfile, chat_type, peer, assert_offline
+        self.blank: list[str] = []  # flags that came without a value
+
+    def vault_flags(self) -> list[str]:
+        return vault_flags(self.vault)
+
+    def chat_flags(self) -> list[str]:
+        return [*_flag("--chat-type", self.chat_type), *_flag("--peer", self.peer)]
+
+    def daemon_flags(self, keeping: Options | None = None) -> list[str]:
+        """What whoever starts the daemon must pass on. `keeping` is the command that is replaced, whose flags stay."""
+        kept = keeping or self
+        keyfile = self.keyfile or kept.keyfile
+        flags = _flag("--keyfile", keyfile and os.path.abspath(os.path.expanduser(keyfile)))
+        return flags + [ASSERT_OFFLINE] * (self.assert_offline or kept.assert_offline)
 
 
-def vault_arguments(vault: str) -> list[str]:
+def parse_flags(arguments: list[str]) -> tuple[list[str], Options]:
+    """The options in a command line, and all its other words. It takes no argparse, which is slow to import."""
+    words, values, rest = [], {}, arguments[::-1]
+    while rest:
+        name, equals, value = (word := rest.pop()).partition("=")
+        if name in VALUED:
+            values[name] = value if equals or not rest or rest[-1].startswith("--") else rest.pop()
+        elif word != ASSERT_OFFLINE:
+            words.append(word)
+    given = {name[2:].replace("-", "_"): value for name, value in values.items() if value}
+    options = Options(**given, assert_offline=ASSERT_OFFLINE in arguments)
+    options.blank = [name for name, value in values.items() if not value]
+    return words, options
+
+
+def vault_flags(vault: str) -> list[str]:
     return [] if vault == paths.default_vault() else ["--vault", vault]
 
 
-def options_of(command: Sequence[str]) -> argparse.Namespace:
-    """The flags of one of our commands that say which memory it reaches, and how."""
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    for flag in ("--vault", "--chat-type", "--peer", "--keyfile"):
-        parser.add_argument(flag, nargs="?")
-    parser.add_argument("--assert-offline", action="count", default=0)
-    return parser.parse_known_args(command[1:])[0]
-
-
-def daemon_flags(old_command: Sequence[str] = (), *, keyfile: str | None, assert_offline: bool) -> list[str]:
-    """The global flags that whoever starts the daemon must pass on. Those of the command being replaced stay."""
-    kept = options_of(old_command)
-    keyfile, assert_offline = keyfile or kept.keyfile, assert_offline or kept.assert_offline
-    flags = ["--keyfile", os.path.abspath(os.path.expanduser(keyfile))] if keyfile else []
-    return flags + (["--assert-offline"] if assert_offline else [])
-
-
 def session_environment() -> dict[str, str]:
+    """What another program must set to start ours, since it has none of this shell's environment."""
     folder = paths.session_dir()
-    return {} if folder == os.path.join(paths.home_dir(), "session") else {SESSION_VARIABLE: folder}
+    return {} if folder == paths.default_session_dir() else {paths.SESSION_VARIABLE: folder}
+
+
+def _flag(name: str, value: str | None) -> list[str]:
+    return [name, value] if value else []

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 
-from compartmentd.client.connection import Client
+from compartmentd.client.compartment import Compartment
 from compartmentd.errors import InvalidInput, NotFound
-from compartmentd.rpc.operations.secrets import MAX_AT_ONCE
+from compartmentd.protocol.operations.secrets import MAX_AT_ONCE, RevealSecrets
+from compartmentd.protocol.secret_ref import EXEC_ID
 from compartmentd.scanner.references import SCHEME
-from compartmentd.unlocking.secret_ref import EXEC_ID
 
 
 def name_in(text: object) -> str | None:
@@ -17,15 +17,15 @@ def name_in(text: object) -> str | None:
     return None
 
 
-def reveal_found(client: Client, names: Iterable[str]) -> dict[str, str]:
+def reveal_found(client: Compartment, names: Iterable[str]) -> dict[str, str]:
     wanted = list(dict.fromkeys(names))
     values: dict[str, str] = {}
     for start in range(0, len(wanted), MAX_AT_ONCE):
-        values |= client.call("secret_reveal", names=wanted[start : start + MAX_AT_ONCE])["values"]
+        values |= client.call(RevealSecrets(wanted[start : start + MAX_AT_ONCE])).values
     return values
 
 
-def reveal(client: Client, names: Iterable[str]) -> dict[str, str]:
+def reveal(client: Compartment, names: Iterable[str]) -> dict[str, str]:
     wanted = list(names)
     values = reveal_found(client, wanted)
     if missing := [name for name in wanted if name not in values]:
@@ -34,7 +34,7 @@ def reveal(client: Client, names: Iterable[str]) -> dict[str, str]:
 
 
 def prepare_run(
-    client: Client, command: Sequence[str], names: Mapping[str, str], *, expand: bool
+    client: Compartment, command: Sequence[str], names: Mapping[str, str], *, expand: bool
 ) -> tuple[list[str], dict[str, str]]:
     """A command's arguments and environment, with the secret of each of `names` in its variable."""
     # What unlocks every secret is not for a program that was given a few.

@@ -1,42 +1,34 @@
-"""Start the daemon of a vault: through its login service if it has one, else as a detached process."""
-
-from __future__ import annotations
+"""Starting the daemon of a vault: through its login service if it has one, else as a detached process."""
 
 import json
-import os
-import subprocess
-import sys
+import time
+from collections.abc import Iterator
 
 from compartmentd import errors
-from compartmentd.system import services
+from compartmentd.system import programs, services
+from compartmentd.system.process import module_command
+
+START_SECONDS, SERVICE_SECONDS, RELAUNCH_SECONDS = 20, 5, 0.5
 
 
-def start_service(vault: str) -> bool:
-    if not os.path.exists(services.unit_path(vault)):
-        return False
-    # systemctl finds the user's manager through a variable that MCP clients strip.
-    environment = {"XDG_RUNTIME_DIR": f"/run/user/{os.getuid()}"} | dict(os.environ)
-    try:
-        command = services.start_command(vault)
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=environment, timeout=10)
-    except (OSError, subprocess.TimeoutExpired):
-        return False
-    return done.returncode == 0
+def starting(vault: str, flags: list[str]) -> Iterator[None]:
+    """Yields each time that the daemon may have come to listen, until it is given up."""
+    deadline = time.monotonic() + START_SECONDS
+    next_launch = time.monotonic() + SERVICE_SECONDS if services.wake(vault) else 0
+    while time.monotonic() < deadline:
+        # Again after a pause: the launcher gives way to a daemon that holds the lock, even one that is exiting.
+        if time.monotonic() >= next_launch:
+            start_detached(vault, flags)
+            next_launch = time.monotonic() + RELAUNCH_SECONDS
+        yield
+        time.sleep(0.01)
 
 
-def launch(vault: str, *flags: str) -> subprocess.Popen[bytes]:
+def start_detached(vault: str, flags: list[str]) -> None:
     """Run the launcher, which exits once the socket listens. It sheds this environment before the daemon runs."""
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "compartmentd.daemon.launcher", "--detach", "--vault", vault, *flags],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
+    launcher = programs.start_apart(
+        module_command("compartmentd.daemon.launcher", "--detach", "--vault", vault, *flags)
     )
-
-
-def start_detached(vault: str, *flags: str) -> None:
-    launcher = launch(vault, *flags)
     report, _ = launcher.communicate()
     if report:
         raise errors.from_wire(json.loads(report))

@@ -1,1 +1,1 @@
-"""The daemon: its start, its socket, its hardening and its lock."""
+"""The daemon's process: its start, its socket, its one gate and its lock."""

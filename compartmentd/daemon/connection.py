@@ -1,41 +1,35 @@
-"""One client's connection: its hello, the gate ahead of dispatch, and its answers."""
-
-from __future__ import annotations
+"""One client's connection: its hello, its requests and their answers."""
 
 import os
-import select
-import socket
 import time
-from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from contextlib import ExitStack, closing, suppress
+from typing import Annotated, Any, NoReturn, TypeVar
 
 import msgspec
 from msgspec import Meta
 
-from compartmentd import __version__
-from compartmentd.daemon import housekeeping
+from compartmentd.daemon import gate, housekeeping
 from compartmentd.daemon.daemon import Daemon
-from compartmentd.daemon.handlers import handler_of
 from compartmentd.errors import (
     CompartmentError,
-    Denied,
     InvalidInput,
     ProtocolMismatch,
     StorageFailed,
     VaultLocked,
     VaultReplaced,
+    printable,
 )
+from compartmentd.handlers.request import Request
 from compartmentd.memory.access import Identity
-from compartmentd.protocol import frames, validation
-from compartmentd.rpc.operations.registry import OPERATIONS
-from compartmentd.system import paths, sockets
-from compartmentd.vault.keyslots import Factors
-
-if TYPE_CHECKING:
-    from compartmentd.memory.call import Call
+from compartmentd.memory.locks import require_none_held
+from compartmentd.protocol import frames
+from compartmentd.protocol.operations.control import LockStatus
+from compartmentd.protocol.registry import OPERATIONS
+from compartmentd.system import paths
+from compartmentd.system.sockets import Stream
+from compartmentd.version import __version__
 
 T = TypeVar("T")
-
 HELLO_SECONDS = 10
 
 
@@ -49,131 +43,111 @@ class _Hello(msgspec.Struct):
     assert_offline: bool = False
 
 
-class _Request(msgspec.Struct, array_like=True):
+class _Frame(msgspec.Struct, array_like=True):
     operation: Annotated[str, Meta(max_length=64)]
     arguments: Any
     token: Annotated[bytes, Meta(min_length=16, max_length=16)]
     resent: bool = False
 
 
-class Session:
-    def __init__(self, daemon: Daemon, connection: socket.socket) -> None:
-        self.daemon, self.config = daemon, daemon.config.current()
-        self.who = Identity()
-        self._connection, self._reader = connection, sockets.Reader(connection)
-        self._request = _Request("", None, b"")
-
-    @property
-    def descriptor(self) -> int:
-        return self._connection.fileno()
-
-    @property
-    def outsider(self) -> bool:
-        return self.who.is_outsider(self.config)
-
-    @property
-    def is_owner(self) -> bool:
-        """At the owner's command line. Once unlocked, a caller that is restricted does not count: see `_dispatch`."""
-        return not self.who.agent and not self.outsider
+class Connection:
+    def __init__(self, daemon: Daemon, stream: Stream) -> None:
+        self._daemon, self._stream, self._who = daemon, stream, Identity()
 
     def serve(self) -> None:
-        with self._connection, suppress(OSError, EOFError):  # the client has gone
+        with closing(self._stream), suppress(OSError, EOFError):  # the client has gone
             try:
                 if self._greet():
-                    limit = frames.MAX_AGENT_FRAME if self.who.agent else frames.MAX_FRAME
+                    limit = frames.MAX_AGENT_FRAME if self._who.agent else frames.MAX_FRAME
                     while True:
-                        self._answer(_convert(frames.receive(self._reader.read, limit), _Request))
+                        self._answer(_convert(frames.receive(self._stream.read, limit), _Frame))
             except CompartmentError as refusal:  # of a frame, after which the stream cannot be trusted
-                self.send(frames.FAILED, refusal.to_wire())
-
-    def send(self, kind: str, value: object) -> None:
-        self._connection.sendall(frames.encode([kind, value]))
+                self._send(frames.FAILED, refusal.to_wire())
 
     def part(self, value: object) -> None:
+        require_none_held()
         self._require_open()
-        self.send(frames.PART, value)
+        self._send(frames.PART, value)
 
     def progress(self, done: int, total: int) -> None:
         self._require_open()
-        poll = select.poll()
-        poll.register(self._connection, select.POLLOUT)
-        if poll.poll(0):
-            self.send(frames.PART, {"done": done, "total": total})
-
-    def failure(self, error: Exception) -> dict[str, str]:
-        return _printable(self._explain(error))
-
-    def call(self) -> Call:
-        store = self.daemon.require_store()
-        from compartmentd.memory.call import Call
-
-        return Call(store, self.config, self.who, self, self._request.token, self._request.resent)
+        if self._stream.can_send():
+            self._send(frames.PART, {"done": done, "total": total})
 
     def _greet(self) -> bool:
-        if not sockets.is_same_user(self._connection):
+        if not self._stream.is_same_user():
             return False
-        self._connection.settimeout(HELLO_SECONDS)
-        message = frames.receive(self._reader.read, frames.MAX_HELLO)
-        self._connection.settimeout(None)
-        hello, vault = _convert(message, _Hello), os.fsencode(self.daemon.vault_path)
+        self._stream.set_timeout(HELLO_SECONDS)
+        message = frames.receive(self._stream.read, frames.MAX_HELLO)
+        self._stream.set_timeout(None)
+        hello, vault = _convert(message, _Hello), os.fsencode(self._daemon.vault)
         if hello.vault == vault:
             if hello.protocol != frames.PROTOCOL and not hello.stopping:
                 raise ProtocolMismatch(f"this client ({hello.version}) cannot talk to the daemon ({__version__})")
-            self.who = _convert(message, Identity)
+            self._who = _convert(message, Identity)
             if hello.assert_offline:
-                self.daemon.guard_network(assert_offline=True)
-        self.send(frames.OK, {"protocol": frames.PROTOCOL, "version": __version__, "vault": vault})
+                self._daemon.guard_network(assert_offline=True)
+        self._send(frames.OK, {"protocol": frames.PROTOCOL, "version": __version__, "vault": vault})
         return hello.vault == vault
 
-    def _answer(self, request: _Request) -> None:
-        self._request, self.config = request, self.daemon.config.current()
-        housekeeping.lock_if_idle(self.daemon, self.config)
-        with self.daemon.gate.entered():
+    def _answer(self, frame: _Frame) -> None:
+        daemon, config = self._daemon, self._daemon.settings.current()
+        housekeeping.lock_if_idle(daemon, config)
+        if (declared := OPERATIONS.get(frame.operation)) is None:
+            unknown = ProtocolMismatch(f"the running daemon ({__version__}) has no operation {frame.operation!r}")
+            self._send(frames.FAILED, unknown.to_wire())
+            return
+        guard = daemon.handover.guard
+        request = Request(
+            declared, self._who, daemon.state, daemon.settings, config, self, frame.token, frame.resent, guard
+        )
+        with daemon.answering():
+            with ExitStack() as held:
+                kind, value = self._outcome(request, frame.arguments, held)
+                if request.then == "stop":
+                    daemon.stop(self._who.caller, then=lambda: self._send(kind, value))
+                if request.then == "lock":
+                    self._lock(kind, value)
             try:
-                reply = frames.encode([frames.OK, self._dispatch(request)])
-            except VaultReplaced as error:
-                with suppress(OSError):
-                    self.send(frames.FAILED, error.to_wire())
-                self.daemon.lock(self.who.caller, housekeeping.REPLACED)
-            except ConnectionError:
-                raise
-            except Exception as error:  # noqa: BLE001 (one request's fault must not end the daemon)
-                reply = frames.encode([frames.FAILED, self.failure(error)])
-            self._request = _Request("", None, b"")  # an idle connection keeps no text or passphrase
-            self._connection.sendall(reply)
+                answer = frames.encode([kind, value])
+            except InvalidInput as error:
+                answer = frames.encode([frames.FAILED, error.to_wire()])
+            self._stream.send(answer)
 
-    def _dispatch(self, request: _Request) -> object:
-        operation = OPERATIONS.get(request.operation)
-        if operation is None:
-            raise ProtocolMismatch(f"the running daemon ({__version__}) has no operation {request.operation!r}")
-        if not operation.agent and not self.is_owner:
-            raise Denied("only the owner may do this, from the command line of a private session", "")
-        given = validation.check(operation.params, request.arguments, owner=not self.who.agent)
-        if not operation.agent and self.daemon.store and not self.call().access.unrestricted:
-            raise Denied(f"only the owner may do this, and the caller {self.who.caller!r} is restricted", "")
-        if operation.confirm:
-            self.daemon.confirm(Factors(given.pop("passphrase")))
-        if not operation.needs_key:
-            return handler_of(operation.name)(self, **given)
-        call = self.call()
-        call.require_trustworthy_grants()
-        call.access.require_registered()
-        self.daemon.last_used = time.time()
-        return handler_of(operation.name)(call, **given)
+    def _outcome(self, request: Request, arguments: object, held: ExitStack) -> tuple[str, object]:
+        try:
+            return frames.OK, gate.perform(request, arguments, held)
+        except VaultReplaced as error:
+            with suppress(OSError):
+                self._send(frames.FAILED, error.to_wire())
+            self._daemon.lock(self._who.caller, housekeeping.REPLACED)
+        except CompartmentError as error:
+            failure = error
+        except OSError as error:
+            if isinstance(error, ConnectionError) and not request.then:
+                raise
+            failure = StorageFailed(f"a file could not be read or written: {error}")
+        except Exception as error:  # noqa: BLE001 (one request's fault must not end the daemon)
+            housekeeping.log_fault(error)
+            log = paths.log_path(self._daemon.vault)
+            failure = CompartmentError(f"internal error ({type(error).__name__})", f"please report it, with {log}")
+        return frames.FAILED, {key: printable(text) for key, text in failure.to_wire().items()}
+
+    def _lock(self, kind: str, value: object) -> NoReturn:
+        """The next image has the last word, so that the client knows that the keys are gone."""
+        if not isinstance(value, LockStatus):
+            with suppress(OSError, InvalidInput):
+                self._send(frames.PART, {"outcome": [kind, value]})
+            value = LockStatus(locked=True)
+        self._daemon.lock(self._who.caller, self._daemon.state.why_locked, self._stream.descriptor, vars(value))
+
+    def _send(self, kind: str, value: object) -> None:
+        self._stream.send(frames.encode([kind, value]))
 
     def _require_open(self) -> None:
-        if self.daemon.gate.closing.is_set():
+        if self._daemon.state.closing.is_set():
             raise VaultLocked("the vault was locked before this was finished")
-        self.daemon.last_used = time.time()
-
-    def _explain(self, error: Exception) -> CompartmentError:
-        if isinstance(error, CompartmentError):
-            return error
-        if isinstance(error, OSError):
-            return StorageFailed(f"a file could not be read or written: {error}")
-        housekeeping.log_fault(error)
-        log = paths.log_path(str(self.daemon.vault_path))
-        return CompartmentError(f"internal error ({type(error).__name__})", f"please report it, with {log}")
+        self._daemon.state.last_used = time.time()
 
 
 def _convert(message: object, shape: type[T]) -> T:
@@ -181,8 +155,3 @@ def _convert(message: object, shape: type[T]) -> T:
         return msgspec.convert(message, shape)
     except msgspec.ValidationError as error:
         raise InvalidInput(f"the message is malformed: {str(error).replace('$.', '')}") from None
-
-
-def _printable(error: CompartmentError) -> dict[str, str]:
-    """A path in a message need not be valid Unicode."""
-    return {key: text.encode(errors="replace").decode() for key, text in error.to_wire().items()}

@@ -1,38 +1,36 @@
-"""Lets a lock or a stop wait for the requests under way, and holds back those that come after."""
+"""The one gate. Every request passes here, and what it must satisfy follows from its operation's declaration alone."""
 
-from __future__ import annotations
+import time
+from contextlib import ExitStack
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-DRAIN_SECONDS = 2
+from compartmentd.errors import Denied, VaultLocked
+from compartmentd.handlers.request import Request, handler_of
+from compartmentd.protocol import validation
 
 
-class Gate:
-    def __init__(self) -> None:
-        self.closing = threading.Event()
-        self._inside: set[int] = set()
-        self._changed = threading.Condition()
+def perform(request: Request, arguments: object, held: ExitStack) -> object:
+    """The handler's reply. The locks that it takes stay in `held`, so that nothing comes between it and a lock."""
+    declared, state = request.declared, request.state
+    if not declared.agent:
+        request.access.require_owners_rights()
+    if declared.private and request.access.outsider:
+        raise Denied(f"a chat that others take part in may not {declared.name} the vault", "")
+    given = validation.read(declared.operation, arguments, owner=not request.who.agent)
 
-    @contextmanager
-    def entered(self) -> Iterator[None]:
-        """A request that finds the gate closed is never answered: exec drops it, and its client asks the next image."""
-        with self._changed:
-            self._changed.wait_for(lambda: not self.closing.is_set())
-            self._inside.add(threading.get_ident())
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._inside.discard(threading.get_ident())
-                self._changed.notify_all()
+    passphrase: str | None = vars(given).get("passphrase")
+    if passphrase is not None:
+        if request.who.agent and not request.config.settings.unlock_tool_enabled:
+            raise Denied("unlocking by tool is off: the passphrase would enter the model's context", VaultLocked.hint)
+        held.enter_context(state.guesses.turn(state.closing))
+    if declared.whole_file or (passphrase is not None and state.store is None):
+        held.enter_context(state.file_lock)
+        if declared.whole_file and passphrase is not None and state.store is None:
+            request.then = "lock"  # Python cannot wipe memory, and a locked daemon must hold no key
 
-    def close(self) -> None:
-        """Returns to the first caller only. It does not wait long: a client may never read its answer."""
-        with self._changed:
-            self._inside.discard(threading.get_ident())
-            self._changed.notify_all()
-            self._changed.wait_for(lambda: not self.closing.is_set())
-            self.closing.set()
-            self._changed.wait_for(lambda: not self._inside, DRAIN_SECONDS)
+    if declared.needs_key:
+        request.call.require_trustworthy_grants()
+        request.call.access.require_registered()
+        state.last_used = time.time()
+    if declared.confirm:
+        state.confirm(passphrase or "")
+    return handler_of(declared)(request, given)

@@ -1,36 +1,29 @@
-"""What one image of the process passes to the next across exec: from the launcher, and again at each lock."""
+"""What one image of the process passes to the next across exec: from the launcher, and again at each lock.
+
+After an upgrade the two images are of different versions, so a field keeps its name, and a new one has a default.
+"""
 
 from __future__ import annotations
 
 import os
-import sys
-from typing import Literal, NoReturn
+from typing import NoReturn
 
 import msgspec
 from msgspec.structs import replace
 
+from compartmentd.errors import printable
 from compartmentd.settings import Config
-from compartmentd.system import paths
+from compartmentd.system import paths, process
+from compartmentd.system.paths import SESSION_VARIABLE
+from compartmentd.system.sandbox import Guard
 
 VARIABLE = "COMPARTMENTD_HANDOVER"
-Guard = Literal["none", "refuse", "abort"]
 
-# A removed variable stays readable in /proc/PID/environ, so the daemon gets a new environment, not a cleaned one.
-INHERITED = (
-    *("HOME", "USER", "LOGNAME", "PATH", "PYTHONPATH", "LD_LIBRARY_PATH"),
-    *("DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"),  # to delete the keychain item on a lock
-)
-FIXED = {
-    "ORT_DISABLE_TELEMETRY": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MALLOC_ARENA_MAX": "2",  # or glibc keeps a heap for each client's thread
-    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # huge pages, since each run of the model reads all its weights
-    "PYTHONUTF8": "1",
-}
+FIXED = {"ORT_DISABLE_TELEMETRY": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONUTF8": "1"}
 
 
 class Handover(msgspec.Struct, frozen=True):
-    """It holds no secret: a credential has a pipe of its own."""
+    """It holds no secret: a passphrase has a pipe of its own."""
 
     config: Config  # the last good settings
     lock_fd: int
@@ -51,23 +44,13 @@ class Handover(msgspec.Struct, frozen=True):
 
 
 def become_daemon(vault: str, handover: Handover) -> NoReturn:
-    for descriptor in handover.descriptors:
-        os.set_inheritable(descriptor, True)
-    environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
-    environment |= FIXED | {"COMPARTMENT_SESSION_DIR": paths.session_dir()}
-    if handover.why_locked:  # it may quote a path that is not valid Unicode
-        handover = replace(handover, why_locked=handover.why_locked.encode(errors="replace").decode())
+    handover = replace(handover, why_locked=handover.why_locked and printable(handover.why_locked))
     # Not the argument list, which other users can read; and no file, which a full disk would refuse.
-    environment[VARIABLE] = msgspec.json.encode(handover).decode()
-    try:
-        os.chdir("/")
-        os.execve(sys.executable, [sys.executable, "-P", "-m", "compartmentd.daemon.main", vault], environment)
-    finally:
-        os._exit(1)  # exec failed, and this image may hold keys
+    variables = {VARIABLE: msgspec.json.encode(handover).decode(), SESSION_VARIABLE: paths.session_dir(), **FIXED}
+    process.replace_image(process.module_command(process.DAEMON_MODULE, vault), variables, handover.descriptors)
 
 
 def take_over() -> Handover:
     handover = msgspec.json.decode(os.environ.pop(VARIABLE), type=Handover)
-    for descriptor in handover.descriptors:
-        os.set_inheritable(descriptor, False)
+    process.keep_from_children(handover.descriptors)
     return handover

@@ -7,11 +7,12 @@ import time
 import traceback
 
 from compartmentd.daemon.daemon import Daemon
-from compartmentd.daemon.handlers import load_all
 from compartmentd.errors import CompartmentError, VaultReplaced
+from compartmentd.handlers.request import load_handlers
+from compartmentd.memory.types import Author
 from compartmentd.settings import Config
 
-CALLER = "daemon"
+CALLER = Author("daemon")
 REPLACED = "another program changed or replaced its file"
 PERIOD_SECONDS = 10
 
@@ -19,7 +20,7 @@ PERIOD_SECONDS = 10
 def lock_if_idle(daemon: Daemon, config: Config) -> None:
     """Each request checks too, so none is answered in the time between two rounds."""
     minutes = config.settings.auto_lock_minutes
-    if minutes and daemon.store and time.time() - daemon.last_used >= minutes * 60:
+    if minutes and daemon.state.store and time.time() - daemon.state.last_used >= minutes * 60:
         daemon.lock(CALLER, f"it was not used for {minutes:g} minutes (auto_lock_minutes)")
 
 
@@ -32,14 +33,14 @@ def make_round(daemon: Daemon) -> None:
     if not daemon.socket_path.exists():
         logging.warning("the socket was removed, so no client can reach this daemon: stopping")
         daemon.stop(CALLER, status=1)
-    config, store = daemon.config.current(), daemon.store
+    config, store = daemon.settings.current(), daemon.state.store
     lock_if_idle(daemon, config)
+    load_handlers(unlocked=store is not None)
     if store is None:
         return
-    load_all()
     store.tally_searches()
     if config.settings.expire_memories and not store.vault.read_only:
-        from compartmentd.handlers.memories import remove_expired
+        from compartmentd.memory.expiry import remove_expired
 
         try:
             remove_expired(store, CALLER)

@@ -1,4 +1,4 @@
-"""`compartmentd`: claim the vault, open the socket, resolve a start-up credential, and become the daemon.
+"""`compartmentd`: claim the vault, open the socket, find a passphrase for the start, and become the daemon.
 
 This stage still has the user's environment and the network, which a password manager's command may need.
 """
@@ -6,22 +6,20 @@ This stage still has the user's environment and the network, which a password ma
 from __future__ import annotations
 
 import argparse
-import fcntl
 import json
 import os
-import socket
 import sys
-from contextlib import suppress
-from pathlib import Path
 
 import msgspec
 
-from compartmentd import __version__, settings
-from compartmentd.client.connection import offline_asserted
+from compartmentd import settings
 from compartmentd.daemon.handover import Handover, become_daemon
-from compartmentd.errors import AlreadyExists, CompartmentError, DaemonUnavailable, Denied
-from compartmentd.system import paths, sockets
+from compartmentd.errors import AlreadyExists, CompartmentError, DaemonUnavailable
+from compartmentd.protocol.callers import offline_asserted
+from compartmentd.system import paths, permissions, process, sockets
+from compartmentd.system.locks import try_lock
 from compartmentd.unlocking import keychain, startup
+from compartmentd.version import __version__
 
 MAX_LOG = 1 << 20
 
@@ -50,11 +48,11 @@ def main() -> int:
 
 
 def launch(options: argparse.Namespace) -> None:
-    os.umask(0o077)
+    permissions.keep_new_files_private()
     vault = paths.vault_path(options.vault)
     if os.path.isfile(vault):
         paths.refuse_incumbent(vault)
-    config = settings.load(Path(paths.settings_path(vault)))
+    config = settings.load(vault)
     lock_fd = _claim(vault)
     if lock_fd is None:
         if options.detach:
@@ -67,54 +65,37 @@ def launch(options: argparse.Namespace) -> None:
     except keychain.KeychainUnavailable as error:  # usual over ssh, where the passphrase can still be typed
         factors, why_locked = None, error.message
     socket_name = paths.vault_key(vault) + ".sock"
-    listener = _listen(socket_name, lock_fd)
     handover = Handover(
         config=config,
         lock_fd=lock_fd,
-        listener_fd=listener.detach(),
+        listener_fd=_listen(socket_name, lock_fd),
         socket_name=socket_name,
         assert_offline=options.assert_offline or offline_asserted(),
         foreground=not options.detach,
         factors_fd=_pipe(factors) if factors else None,
         why_locked=why_locked,
     )
-    if options.detach:
-        log = _open_log(vault)
-        if os.fork():
-            return
-        os.setsid()
-        os.dup2(log, 1)  # which also lets go of the client that reads our output to its end
-        os.dup2(log, 2)
+    if options.detach and process.detach(_open_log(vault)):
+        return
     become_daemon(vault, handover)
 
 
 def _claim(vault: str) -> int | None:
     """The lock file is never deleted: two daemons could then each lock a file of that name."""
-    os.makedirs(os.path.dirname(vault), 0o700, exist_ok=True)
-    descriptor = os.open(paths.lock_path(vault), os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return None
-    return descriptor
+    descriptor = permissions.open_private(paths.lock_path(vault))
+    return descriptor if try_lock(descriptor) else None
 
 
-def _listen(name: str, lock_fd: int) -> socket.socket:
-    folder = paths.session_dir()
-    os.makedirs(folder, 0o700, exist_ok=True)
-    if os.stat(folder).st_uid != os.geteuid():
-        raise Denied(f"the session dir {folder} belongs to another user", "set COMPARTMENT_SESSION_DIR to your own")
-    if not os.stat(folder).st_mode & 0o1000:  # a folder like /tmp is not ours to close
-        os.chmod(folder, 0o700)
-    path = os.path.join(folder, name)
-    with suppress(FileNotFoundError):
-        os.unlink(path)  # stale: we hold the vault's lock
-    listener = socket.socket(socket.AF_UNIX)
-    sockets.reach(listener.bind, path)
-    listener.listen(512)
-    # In place, and only if it differs, so that a daemon can still start on a full disk.
-    if os.pread(lock_fd, 4096, 0).partition(b"\0")[0] != os.fsencode(path):
-        os.pwrite(lock_fd, os.fsencode(path) + b"\0", 0)
+def _listen(name: str, lock_fd: int) -> int:
+    """Whatever socket is there is stale, since we hold the vault's lock. That file names the new one."""
+    permissions.claim_folder(paths.session_dir(), "the session dir", f"set {paths.SESSION_VARIABLE} to your own")
+    path = os.path.join(paths.session_dir(), name)
+    listener = sockets.listen(path)
+    with open(lock_fd, "r+b", buffering=0, closefd=False) as lock:
+        # In place, and only if it differs, so that a daemon can still start on a full disk.
+        if lock.read(4096).partition(b"\0")[0] != os.fsencode(path):
+            lock.seek(0)
+            lock.write(os.fsencode(path) + b"\0")
     return listener
 
 
@@ -123,16 +104,13 @@ def _pipe(factors: startup.StartFactors) -> int:
         encoded = msgspec.msgpack.encode(factors)
     except UnicodeEncodeError:
         raise DaemonUnavailable(f"the passphrase from {factors.origin} is not valid UTF-8") from None
-    if len(encoded) > 8192:  # all of it must fit in the pipe, which is read only after exec
+    if len(encoded) > process.PIPE_CAPACITY:  # all of it must fit in the pipe, which is read only after exec
         raise DaemonUnavailable(f"the passphrase from {factors.origin} is too long")
-    reader, writer = os.pipe()
-    os.write(writer, encoded)
-    os.close(writer)
-    return reader
+    return process.filled_pipe(encoded)
 
 
 def _open_log(vault: str) -> int:
-    descriptor = os.open(paths.log_path(vault), os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_NOFOLLOW, 0o600)
+    descriptor = permissions.open_private(paths.log_path(vault), append=True)
     if os.fstat(descriptor).st_size > MAX_LOG:
         os.ftruncate(descriptor, 0)
     return descriptor

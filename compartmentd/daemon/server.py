@@ -7,22 +7,21 @@ interpreter, so clients overlap, and a slow call or an unread socket holds up on
 from __future__ import annotations
 
 import logging
-import signal
-import socket
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 import anyio
 import msgspec
 from anyio import to_thread
 
 from compartmentd.daemon import housekeeping
-from compartmentd.daemon.connection import Session
+from compartmentd.daemon.connection import Connection
 from compartmentd.daemon.daemon import Daemon
 from compartmentd.daemon.handover import Handover
 from compartmentd.errors import CompartmentError, DaemonUnavailable
 from compartmentd.protocol import frames
+from compartmentd.system.process import RELOAD_SIGNAL, STOP_SIGNALS
+from compartmentd.system.sockets import Listener, Stream
+from compartmentd.unlocking.keyfiles import read_keyfile
 from compartmentd.unlocking.startup import StartFactors
 from compartmentd.vault.keyslots import Factors
 
@@ -48,7 +47,8 @@ def _unlock_at_start(daemon: Daemon, descriptor: int) -> None:
     with open(descriptor, "rb") as pipe:
         given = msgspec.msgpack.decode(pipe.read(), type=StartFactors)
     try:
-        daemon.unlock(Factors.of(given.passphrase, Path(given.keyfile).read_bytes() if given.keyfile else None))
+        with daemon.state.file_lock:
+            daemon.state.unlock(Factors.of(given.passphrase, read_keyfile(given.keyfile)))
     except (CompartmentError, OSError) as error:
         why = f"it could not be unlocked with {given.origin}: {error}"
         logging.error("%s", why)
@@ -59,42 +59,38 @@ def _unlock_at_start(daemon: Daemon, descriptor: int) -> None:
 
 async def _serve(daemon: Daemon) -> None:
     async with anyio.create_task_group() as tasks:
-        with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
+        with anyio.open_signal_receiver(*STOP_SIGNALS, RELOAD_SIGNAL) as signals:
             _answer_waiting_caller(daemon.handover)
             tasks.start_soon(_accept, daemon)
             tasks.start_soon(_keep_house, daemon)
             async for received in signals:
-                if received == signal.SIGHUP:
-                    daemon.config.current(force=True)
+                if received == RELOAD_SIGNAL:
+                    daemon.settings.current(force=True)
                 else:
                     await to_thread.run_sync(daemon.stop, housekeeping.CALLER)
 
 
 def _answer_waiting_caller(handover: Handover) -> None:
     if handover.caller_fd is not None:
-        with socket.socket(fileno=handover.caller_fd) as caller, suppress(OSError):
-            caller.send(frames.encode([frames.OK, handover.reply]), socket.MSG_DONTWAIT)
+        Stream.inherit(handover.caller_fd).send_and_close(frames.encode([frames.OK, handover.reply]))
 
 
 async def _accept(daemon: Daemon) -> None:
-    listener = socket.socket(fileno=daemon.handover.listener_fd)
-    listener.setblocking(False)
+    listener = Listener(daemon.handover.listener_fd)
     threads = anyio.CapacityLimiter(MAX_CLIENTS)
     async with anyio.create_task_group() as tasks:
         while True:
             await anyio.wait_readable(listener)
             try:
-                connection, _ = listener.accept()
+                stream = listener.accept()
             except OSError:  # the client has already gone, or descriptors ran out
                 await anyio.sleep(0.01)
                 continue
-            connection.setblocking(True)
             if threads.available_tokens:
-                tasks.start_soon(partial(to_thread.run_sync, Session(daemon, connection).serve, limiter=threads))
+                tasks.start_soon(partial(to_thread.run_sync, Connection(daemon, stream).serve, limiter=threads))
             else:
                 refusal = DaemonUnavailable(f"the daemon is at its limit of {MAX_CLIENTS} clients", "close some")
-                with connection, suppress(OSError):
-                    connection.send(frames.encode([frames.FAILED, refusal.to_wire()]), socket.MSG_DONTWAIT)
+                stream.send_and_close(frames.encode([frames.FAILED, refusal.to_wire()]))
 
 
 async def _keep_house(daemon: Daemon) -> None:

@@ -7,12 +7,12 @@ browser never sends it to another server on 127.0.0.1.
 import os
 import secrets
 import socket
-import sys
 import threading
 import webbrowser
 from collections.abc import Mapping
 
 from compartmentd.errors import InvalidInput
+from compartmentd.system.desktop import has_display
 
 HOST = "127.0.0.1"
 
@@ -62,7 +62,7 @@ class Entrance:
 
 def open_browser(url: str) -> None:
     """Not without a desktop, where a text browser would spend the token on a page that it cannot run."""
-    if sys.platform == "darwin" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
+    if has_display() or os.environ.get("BROWSER"):
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
 

@@ -1,7 +1,6 @@
 """The page's files, and the reading operations that it may pass to the daemon."""
 
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,15 +13,33 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from compartmentd.client.connection import Client
+from compartmentd.client.compartment import Compartment
+from compartmentd.client.options import Options
 from compartmentd.dashboard.entrance import Entrance
 from compartmentd.errors import CompartmentError
-
-Connect = Callable[..., Client]
+from compartmentd.protocol.operations.checks import GetAuditLog
+from compartmentd.protocol.operations.control import GetStatus
+from compartmentd.protocol.operations.graph import FindEntities, GetGraph
+from compartmentd.protocol.operations.memories import ListExpiring
+from compartmentd.protocol.operations.overview import Browse, GetOverview, GetStory
+from compartmentd.protocol.operations.relations import ListRelations
+from compartmentd.protocol.operations.search import SearchMemories
 
 # None of these writes, or returns a secret's value.
 READS = frozenset(
-    ("status", "overview", "browse", "search", "story", "graph", "entities", "relations", "expiring", "audit_log")
+    each.declared.name
+    for each in (
+        GetStatus,
+        GetOverview,
+        Browse,
+        SearchMemories,
+        GetStory,
+        GetGraph,
+        FindEntities,
+        ListRelations,
+        ListExpiring,
+        GetAuditLog,
+    )
 )
 PATIENCE_SECONDS = 20
 STATIC = Path(__file__).with_name("static")
@@ -42,11 +59,11 @@ HEADERS = {
 REFUSAL = "Refused. A dashboard's address works once, typed or pasted: run `compartment dash` for a new one.\n"
 
 
-def serve(entrance: Entrance, connect: Connect) -> None:
+def serve(entrance: Entrance, options: Options) -> None:
     """Until the process is interrupted."""
-    threading.Thread(target=_start_daemon, args=(connect,), daemon=True).start()
+    threading.Thread(target=_start_daemon, args=(options,), daemon=True).start()
     config = uvicorn.Config(
-        _guarded(entrance, _site(entrance.session, connect)),
+        _guarded(entrance, _site(entrance.session, options)),
         log_level="error",
         access_log=False,  # a request's line holds the session and the query
         server_header=False,
@@ -58,19 +75,22 @@ def serve(entrance: Entrance, connect: Connect) -> None:
     uvicorn.Server(config).run([entrance.listener])
 
 
-def _start_daemon(connect: Connect) -> None:
+def _start_daemon(options: Options) -> None:
     """Once, for a vault that unlocks at start. The page never does, or it would undo `compartment stop`."""
-    with suppress(CompartmentError), connect() as client:  # the page shows the state, whatever it is
-        client.call("status")
+    with (
+        suppress(CompartmentError),
+        Compartment.of(options, owner=True) as client,
+    ):  # the page shows the state, whatever it is
+        client.status()
 
 
-def _site(session: str, connect: Connect) -> ASGIApp:
+def _site(session: str, options: Options) -> ASGIApp:
     def read(request: Request) -> Response:
         operation = request.path_params["operation"]
         if operation not in READS or "passphrase" in request.query_params:  # `audit_log` would open a locked vault
             return PlainTextResponse("The dashboard only reads.\n", 403)
         try:
-            with connect(projects=None, start=False, timeout=PATIENCE_SECONDS) as client:
+            with Compartment.of(options, owner=True, projects="all", start=False, timeout=PATIENCE_SECONDS) as client:
                 reply = {"result": client.request(operation, dict(request.query_params))}
         except CompartmentError as error:
             reply = {"error": error.to_wire()}

@@ -6,17 +6,29 @@ import sys
 from collections import deque
 from collections.abc import Generator
 from contextlib import closing
+from typing import Any
 
-import msgspec
-
-from compartmentd.daemon.keyholding import Job, Reply, as_job
 from compartmentd.errors import InvalidInput, VaultDamaged
+from compartmentd.handlers.request import Request, handles_request
+from compartmentd.handlers.vault_file import VaultFile
+from compartmentd.protocol.operations.checks import (
+    AuditLog,
+    GetAuditLog,
+    GetMessageToSign,
+    LogEntry,
+    MessageToSign,
+    NamedIds,
+    Sign,
+    Signed,
+    Verdict,
+    Verify,
+)
 from compartmentd.vault import signature as signatures
 from compartmentd.vault.audit import AuditEntry, decode_entry, read_chain, read_page
 from compartmentd.vault.container import Container
 from compartmentd.vault.records import Kind
 from compartmentd.vault.repair.salvage import sound
-from compartmentd.vault.repair.verify import MAX_NAMED, Problem, Verification
+from compartmentd.vault.repair.verify import MAX_NAMED, Verification, problem_with
 from compartmentd.vault.vault import BEHIND
 
 NOUNS = {
@@ -35,111 +47,120 @@ REMEDIES = {
 }
 
 
-def counts(verification: Verification) -> Reply:
+def inventory(verification: Verification) -> dict[str, Any]:
+    """The fields of an `Inventory`."""
     by_kind = {noun: verification.kinds[kind] for kind, noun in NOUNS.items()}
     return {"records": verification.kinds.total(), **by_kind, "audit_entries": len(verification.history.hashes)}
 
 
-@as_job
-def verify(job: Job, *, only: str | None) -> Reply:
-    if only == "signature":
-        with job.still(), sound(job.path, own=True) as container:
-            return _verdict(*_signature(job, container))
-    with job.own_vault() as (vault, fault):
-        verification = Verification(vault, job.progress)
-        problems = [Problem("file", fault)] if fault else []
-        problems += verification.audit_damage() if only else verification.finish().damage()
-        with job.still():
-            if problems and job.store and not job.store.vault.container.replaced:
-                job.store.vault.settle(whole=False)
-        if verification.history.whole and job.witnessed and job.witnessed not in verification.history.hashes:
-            problems.append(Problem("witness", "the vault is older than, or diverged from, the one last seen here"))
-        if only:
-            return _verdict({"audit_entries": len(verification.history.hashes), "head": vault.head.tip.hex()}, problems)
+@handles_request(Verify)
+def verify(request: Request, given: Verify) -> Verdict:
+    file = VaultFile(request, given)
+    if given.only == "signature":
+        with file.still(), sound(file.path, own=True) as container:
+            return _with_signature(file, container, Verdict(ok=True, problems=[]))
+    with file.own_vault() as (vault, fault):
+        verification = Verification(vault, file.progress)
+        history, problems = verification.history, [problem_with("file", fault)] if fault else []
+        problems += verification.audit_damage() if given.only else verification.finish().damage()
+        with file.still():
+            if problems and file.store and not file.store.vault.container.replaced:
+                file.store.vault.settle(whole=False)
+        if history.whole and file.witnessed and file.witnessed not in history.hashes:
+            problems.append(
+                problem_with("witness", "the vault is older than, or diverged from, the one last seen here")
+            )
+        if given.only:
+            return _judged(
+                Verdict(ok=True, audit_entries=len(history.hashes), head=vault.head.tip.hex(), problems=problems)
+            )
         if verification.damaged_features:
-            problems.append(Problem.naming("derived", "search data is damaged", verification.damaged_features))
-        signed, unsound = _signature(job, vault.container)
-        return _verdict(counts(verification) | signed, problems + unsound)
+            problems.append(problem_with("derived", "search data is damaged", verification.damaged_features))
+        return _with_signature(file, vault.container, Verdict(ok=True, **inventory(verification), problems=problems))
 
 
-@as_job
-def audit_log(job: Job, *, limit: int, by: str | None, action: str | None, record_id: str | None) -> Reply:
-    entries: deque[Reply] = deque()
-    damaged, prefix = 0, (record_id or "").strip().lower()
-    with closing(_newest_entries(job)) as chain:
-        for _row, plain in job.progress.over(chain):
+@handles_request(GetAuditLog)
+def audit_log(request: Request, given: GetAuditLog) -> AuditLog:
+    file, entries = VaultFile(request, given), deque[LogEntry]()
+    damaged, prefix = 0, (given.record_id or "").strip().lower()
+    with closing(_newest_entries(file)) as chain:
+        for _row, plain in file.progress.over(chain):
             if plain is None:
                 damaged += 1
                 continue
             entry = decode_entry(plain)
-            if by in (None, entry.caller) and action in (None, entry.action) and (shown := _shown(entry, prefix)):
+            wanted = given.by in (None, entry.caller) and given.action in (None, entry.action)
+            if wanted and (shown := _shown(entry, prefix)):
                 entries.appendleft(shown)
-                if len(entries) == limit:
+                if len(entries) == given.limit:
                     break
     # A merge appends the other copy's entries, which are often older.
-    return {"entries": sorted(entries, key=lambda each: each["time"]), "damaged": damaged}
+    return AuditLog(entries=sorted(entries, key=lambda each: each.time), damaged=damaged)
 
 
-@as_job
-def message_to_sign(job: Job, *, time: int) -> Reply:
-    _require_locked(job)
-    with sound(job.path, own=True) as container:
-        return {"message": signatures.message(container, time, job.progress)}
+@handles_request(GetMessageToSign)
+def message_to_sign(request: Request, given: GetMessageToSign) -> MessageToSign:
+    file = _locked_file(request)
+    with sound(file.path, own=True) as container:
+        return MessageToSign(message=signatures.message(container, given.time, file.progress))
 
 
-@as_job
-def sign(job: Job, *, time: int, key: bytes, signature: bytes) -> Reply:
-    _require_locked(job)
-    with closing(Container(job.path)) as container:
-        signatures.attach(container, signatures.Signature(key, time, signature), job.progress)
-    return {"signer": key.hex(), "signed_at": time}
+@handles_request(Sign)
+def sign(request: Request, given: Sign) -> Signed:
+    file = _locked_file(request)
+    with closing(Container(file.path)) as container:
+        signatures.attach(container, signatures.Signature(given.key, given.time, given.signature), file.progress)
+    return Signed(signer=given.key.hex(), signed_at=given.time)
 
 
-def _newest_entries(job: Job) -> Generator[tuple[int, bytes | None]]:
+def _newest_entries(file: VaultFile) -> Generator[tuple[int, bytes | None]]:
     """The last few entries of a sound, open vault should not cost a check of the whole file."""
-    if job.store is None or job.store.vault.damaged or job.store.vault.container.replaced:
-        with job.own_vault() as (vault, _):
+    if file.store is None or file.store.vault.damaged or file.store.vault.container.replaced:
+        with file.own_vault() as (vault, _):
             yield from read_chain(vault.container, vault.keys, newest_first=True)
         return
     last_row = sys.maxsize
     while True:
-        with job.still():
-            job.store.require_open()
-            page = read_page(job.store.vault.container, job.store.vault.keys, last_row)
+        with file.still():
+            file.store.require_open()
+            page = read_page(file.store.vault.container, file.store.vault.keys, last_row)
         if not page:
             return
         yield from page
         last_row = page[-1][0] - 1
 
 
-def _require_locked(job: Job) -> None:
-    if job.store:
+def _locked_file(request: Request) -> VaultFile:
+    if request.state.store:
         raise InvalidInput("the vault was unlocked again before it could be signed")
+    return VaultFile(request)
 
 
-def _signature(job: Job, container: Container) -> tuple[Reply, list[Problem]]:
+def _with_signature(file: VaultFile, container: Container, verdict: Verdict) -> Verdict:
+    verdict.signer = None
     try:
-        found = signatures.check(container, job.progress)
+        if found := signatures.check(container, file.progress):
+            verdict.signer, verdict.signed_at = found.key.hex(), found.time
     except VaultDamaged as damage:
-        return {"signer": None}, [Problem("signature", damage.message)]
-    return {"signer": found.key.hex(), "signed_at": found.time} if found else {"signer": None}, []
+        verdict.problems.append(problem_with("signature", damage.message))
+    return _judged(verdict)
 
 
-def _verdict(facts: Reply, problems: list[Problem]) -> Reply:
-    hint = {"hint": REMEDIES.get(problems[0].part, RECOVER)} if problems else {}
-    return {"ok": not problems, **facts, "problems": msgspec.to_builtins(problems), **hint}
+def _judged(verdict: Verdict) -> Verdict:
+    if verdict.problems:
+        verdict.ok, verdict.hint = False, REMEDIES.get(verdict.problems[0].part, RECOVER)
+    return verdict
 
 
-def _shown(entry: AuditEntry, prefix: str) -> Reply | None:
+def _shown(entry: AuditEntry, prefix: str) -> LogEntry | None:
     """None if it names no id with this prefix."""
-    about: Reply = {}
-    for field in ("wrote", "erased", "read", "lost"):
-        if ids := [each for each in map(bytes.hex, getattr(entry, field)) if each.startswith(prefix)]:
-            about[field] = {"count": len(ids), "ids": ids[:MAX_NAMED]}
-    if prefix and not about:
-        return None
-    who = {"time": entry.time, "clock": entry.clock, "caller": entry.caller, "action": entry.action}
-    return who | about | ({"searches": entry.searches} if entry.searches else {})
 
+    def named(raw_ids: tuple[bytes, ...]) -> NamedIds | None:
+        ids = [each for each in map(bytes.hex, raw_ids) if each.startswith(prefix)]
+        return NamedIds(count=len(ids), ids=ids[:MAX_NAMED]) if ids else None
 
-HANDLERS = {"verify": verify, "audit_log": audit_log, "message_to_sign": message_to_sign, "sign": sign}
+    shown = LogEntry(
+        time=entry.time, clock=entry.clock, caller=entry.caller, action=entry.action, searches=entry.searches
+    )
+    shown.wrote, shown.erased, shown.read, shown.lost = map(named, (entry.wrote, entry.erased, entry.read, entry.lost))
+    return shown if not prefix or shown.wrote or shown.erased or shown.read or shown.lost else None

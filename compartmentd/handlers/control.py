@@ -1,100 +1,133 @@
-"""The operations that a locked daemon answers too."""
+"""The daemon and its lock. A locked daemon answers all of these."""
 
 from __future__ import annotations
 
 import os
 from functools import partial
-from typing import TYPE_CHECKING, Any
 
-from compartmentd import __version__
-from compartmentd.errors import AlreadyExists, Denied, NoVault, VaultLocked
-from compartmentd.memory.access import Access
-from compartmentd.protocol import frames
+from compartmentd.errors import (
+    AlreadyExists,
+    NoVault,
+    VaultLocked,
+    printable,
+)
+from compartmentd.handlers.request import Request, handles_request
+from compartmentd.memory.call import Call
+from compartmentd.memory.relations import count_relations
+from compartmentd.memory.types import PACKS
+from compartmentd.protocol.operations.control import (
+    AuditState,
+    GetStatus,
+    Init,
+    Lock,
+    LockStatus,
+    Reload,
+    Reloaded,
+    Status,
+    Stop,
+    Stopped,
+    Unlock,
+)
 from compartmentd.unlocking.startup import lock_marker, stay_locked
 from compartmentd.vault.keyslots import Factors
 from compartmentd.vault.vault import Vault
+from compartmentd.version import __version__
 
-if TYPE_CHECKING:
-    from compartmentd.daemon.connection import Session
-
-Reply = dict[str, Any]
+LAST_GOOD = "(the last good settings are in force)"
 
 
-def status(session: Session) -> Reply:
-    daemon = session.daemon
-    exists = daemon.vault_path.exists()
-    reply: Reply = {"locked": daemon.store is None}
-    if daemon.store:
-        from compartmentd.handlers.search import summary
+@handles_request(GetStatus)
+def status(request: Request, _: GetStatus) -> Status:
+    return _status(request)
 
-        call = session.call()
-        reply |= summary(call)
-        if denial := call.access.unregistered:
-            reply |= {"denied": denial.message, "hint": denial.hint}
+
+@handles_request(Init)
+def init(request: Request, given: Init) -> Status:
+    state = request.state
+    if state.store or os.path.lexists(state.path):
+        raise AlreadyExists(f"there is already a vault at {state.path}, and it was left as it is")
+    state.unlock(Factors.of(given.passphrase, given.keyfile), partial(Vault.create, caller=request.who.caller))
+    lock_marker(str(state.path)).unlink(missing_ok=True)
+    return _status(request)
+
+
+@handles_request(Unlock)
+def unlock(request: Request, given: Unlock) -> LockStatus:
+    state, factors = request.state, Factors.of(given.passphrase, given.keyfile)
+    if state.store:
+        state.confirm(given.passphrase, given.keyfile)
+    elif given.once:
+        with state.guesses.trying():
+            Vault.open(state.path, factors).close()
+        request.then = "lock"  # the check left keys in this process's memory
+        return LockStatus(locked=True)
     else:
-        reply |= {"exists": exists, "hint": (VaultLocked if exists else NoVault).hint}
-        reply |= {"reason": daemon.why_locked} if daemon.why_locked else {}
-    if not session.outsider and daemon.config.problem:
-        message = session.failure(daemon.config.problem)["message"]
-        reply["settings_error"] = f"{message} (the last good settings are in force)"
-    if session.is_owner:
-        process = {"pid": os.getpid(), "version": __version__, "network_guard": daemon.handover.guard}
-        reply |= {"exists": exists, "running": True, "vault": os.fsencode(daemon.vault_path).decode(errors="replace")}
-        reply |= process
+        state.unlock(factors)
+    lock_marker(str(state.path)).unlink(missing_ok=True)
+    reply = LockStatus(locked=False)
+    _tell_if_read_only(request.call, reply)
     return reply
 
 
-def init(session: Session, *, passphrase: str, keyfile: bytes | None) -> Reply:
-    daemon = session.daemon
-    with daemon.opening:
-        if daemon.store or os.path.lexists(daemon.vault_path):
-            raise AlreadyExists(f"there is already a vault at {daemon.vault_path}, and it was left as it is")
-        daemon.unlock(Factors.of(passphrase, keyfile), partial(Vault.create, caller=session.who.caller))
-    lock_marker(str(daemon.vault_path)).unlink(missing_ok=True)
-    return status(session)
+@handles_request(Lock)
+def lock(request: Request, _: Lock) -> LockStatus:
+    request.access.require_registered()
+    request.then, request.state.why_locked = "lock", None
+    return LockStatus(locked=True, keychain_item_remains=not stay_locked(str(request.state.path)))
 
 
-def unlock(session: Session, *, passphrase: str, keyfile: bytes | None, once: bool) -> Reply:
-    daemon, factors = session.daemon, Factors.of(passphrase, keyfile)
-    _require_insider(session, "unlock")
-    if session.who.agent and not session.config.settings.unlock_tool_enabled:
-        raise Denied("unlocking by tool is off: the passphrase would enter the model's context", VaultLocked.hint)
-    with daemon.opening:
-        if once and daemon.store is None:
-            with daemon.guessing():
-                Vault.open(daemon.vault_path, factors).close()
-            # The check left keys in this process's memory.
-            daemon.lock(session.who.caller, daemon.why_locked, session.descriptor, {"locked": True})
-        daemon.unlock(factors)
-    lock_marker(str(daemon.vault_path)).unlink(missing_ok=True)
-    problem = daemon.require_store().vault.read_only
-    return {"locked": False} | (
-        {"read_only": True, "warning": problem.message, "hint": problem.hint} if problem else {}
+@handles_request(Stop)
+def stop(request: Request, _: Stop) -> Stopped:
+    request.then = "stop"
+    return Stopped(running=False)
+
+
+@handles_request(Reload)
+def reload(request: Request, _: Reload) -> Reloaded:
+    request.settings.current(force=True)
+    if problem := request.settings.problem:
+        raise type(problem)(f"{problem.message} {LAST_GOOD}", problem.hint)
+    return Reloaded(reloaded=True)
+
+
+def _status(request: Request) -> Status:
+    state, access, exists = request.state, request.access, request.state.path.exists()
+    if state.store:
+        reply = _unlocked_status(request.call)
+    else:
+        reply = Status(
+            locked=True, exists=exists, hint=(VaultLocked if exists else NoVault).hint, reason=state.why_locked
+        )
+    if request.settings.problem and not access.outsider:
+        reply.settings_error = f"{printable(request.settings.problem.message)} {LAST_GOOD}"
+    if access.at_command_line:
+        reply.exists, reply.running, reply.vault = exists, True, os.fsencode(state.path).decode(errors="replace")
+        reply.pid, reply.version, reply.network_guard = os.getpid(), __version__, request.network_guard
+    return reply
+
+
+def _unlocked_status(call: Call) -> Status:
+    sizes, vault = call.sizes(), call.store.vault
+    total, from_packs = sum(sizes.values()), sum(size for name, size in sizes.items() if name.startswith(PACKS))
+    audit = AuditState(ok=not vault.damaged)
+    if call.access.unrestricted:
+        audit.head, audit.clock = vault.head.tip.hex()[:16], vault.head.clock
+    reply = Status(
+        locked=False,
+        records=total,
+        total=total,
+        organic_records=total - from_packs,
+        seeded_records=from_packs,
+        relations=count_relations(call),
+        model=call.catalog.featurizer.model_name,
+        audit=audit,
     )
+    _tell_if_read_only(call, reply)
+    if denial := call.access.unregistered:
+        reply.denied, reply.hint = denial.message, denial.hint
+    return reply
 
 
-def lock(session: Session) -> Reply:
-    _require_insider(session, "lock")
-    store = session.daemon.store
-    Access(session.who, store.catalog.grants if store else {}, session.config).require_registered()
-    caveats = stay_locked(str(session.daemon.vault_path))
-    session.daemon.lock(session.who.caller, None, session.descriptor, {"locked": True} | caveats)
-
-
-def stop(session: Session) -> Reply:
-    session.daemon.stop(session.who.caller, then=lambda: session.send(frames.OK, {"running": False}))
-
-
-def reload(session: Session) -> Reply:
-    session.daemon.config.current(force=True)
-    if problem := session.daemon.config.problem:
-        raise type(problem)(f"{problem.message} (the last good settings are in force)", problem.hint)
-    return {"reloaded": True}
-
-
-def _require_insider(session: Session, verb: str) -> None:
-    if session.outsider:
-        raise Denied(f"a chat that others take part in may not {verb} the vault", "")
-
-
-HANDLERS = {"status": status, "init": init, "unlock": unlock, "lock": lock, "stop": stop, "reload": reload}
+def _tell_if_read_only(call: Call, reply: LockStatus) -> None:
+    if problem := call.store.vault.read_only:
+        reply.read_only, reply.warning, reply.hint = True, problem.message, problem.hint

@@ -1,4 +1,4 @@
-"""Exporting memories and relations as `import_records` takes them, and taking in an encrypted export's chunks."""
+"""Exporting memories and relations, and taking in an encrypted export's chunks."""
 
 from __future__ import annotations
 
@@ -9,14 +9,24 @@ from typing import Any
 import msgspec
 from msgspec import msgpack
 
-from compartmentd.errors import BadExport
-from compartmentd.memory import imports, lookup
-from compartmentd.memory.call import Call, Reply
-from compartmentd.memory.imports import import_records
+from compartmentd.handlers.imports import import_items, import_state
+from compartmentd.handlers.request import Request, handles_request
+from compartmentd.memory import lookup
+from compartmentd.memory.items import as_item
 from compartmentd.memory.merge.records import set_apart
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Memory, Relation, Secret, Value
-from compartmentd.rpc.operations.upkeep import IMPORTED_MEMORY, IMPORTED_RELATION, MAX_IMPORT_BATCH
+from compartmentd.protocol.operations.exports import (
+    BadExport,
+    Export,
+    Exported,
+    ExportPart,
+    ImportChunk,
+    ImportedChunk,
+    OpenExport,
+    Ticket,
+)
+from compartmentd.protocol.operations.imports import MAX_IMPORT_BATCH
 from compartmentd.vault import sealed_export
 
 CHUNK_ITEMS, CHUNK_BYTES = 256, 1 << 20
@@ -27,64 +37,73 @@ class Chunk(msgspec.Struct, omit_defaults=True):
     secrets: list[Secret] = []
 
 
-def export(call: Call, *, sealed_with: str | None) -> Reply:
+@handles_request(Export)
+def export(request: Request, given: Export) -> Exported:
+    call, channel, sealed_with = request.call, request.channel, given.sealed_with
     ids: dict[type[Value], list[str]] = defaultdict(list)
-    with call.store.writer:  # what follows it waits for the client, and must hold up nobody
+    with call.store.still():  # what follows it waits for the client, and must hold up nobody
         for each in call.catalog.vault_values():
             ids[type(each)].append(each.id)
         secrets = call.catalog.every(Secret)
         revealed = [secret.id for secret in secrets] if sealed_with else []
         call.store.audit(call.who.caller, "export" if sealed_with else "export plaintext", revealed)
     sealer = sealed_export.Sealer(sealed_with) if sealed_with else None
+
+    def send(chunk: Chunk, *, last: bool = False) -> None:
+        channel.part(
+            ExportPart(frame=sealer.seal(msgpack.encode(chunk), last=last)) if sealer else ExportPart(items=chunk.items)
+        )
+
     if sealer:
-        call.channel.part({"frame": sealer.header})
-    counts: Counter[str] = Counter()
-    for kind, noun in ((Memory, "memories"), (Relation, "relations")):
+        channel.part(ExportPart(frame=sealer.header))
+    sent: Counter[type[Value]] = Counter()
+    for kind in (Memory, Relation):
         held = map(call.catalog.value, ids[kind])
         for batch in _batches(each for each in held if isinstance(each, Memory | Relation) and call.sees(each)):
-            items = list(map(_item, batch))
-            call.channel.part({"frame": sealer.seal(msgpack.encode(Chunk(items)))} if sealer else {"items": items})
-            counts[noun] += len(items)
-            call.channel.progress(counts.total(), len(ids[Memory]) + len(ids[Relation]))
+            send(Chunk(list(map(as_item, batch))))
+            sent[kind] += len(batch)
+            channel.progress(sent.total(), len(ids[Memory]) + len(ids[Relation]))
     if sealer:
         # Last, because a captured secret is stored only once a memory refers to it.
         for some in _batches(secrets):
-            call.channel.part({"frame": sealer.seal(msgpack.encode(Chunk(secrets=some)))})
-        call.channel.part({"frame": sealer.seal(msgpack.encode(Chunk()), last=True)})
-    reply = {"memories": counts["memories"], "relations": counts["relations"], "encrypted": sealer is not None}
-    return reply | {"secrets": len(revealed), "secrets_left_out": len(secrets) - len(revealed)}
+            send(Chunk(secrets=some))
+        send(Chunk(), last=True)
+    return Exported(
+        memories=sent[Memory],
+        relations=sent[Relation],
+        encrypted=sealer is not None,
+        secrets=len(revealed),
+        secrets_left_out=len(secrets) - len(revealed),
+    )
 
 
-def import_chunk(
-    call: Call, *, ticket: bytes, number: int, last: bool, chunk: bytes, check_only: bool, **options: Any
-) -> Reply:
-    plain = sealed_export.open_chunk(ticket, number, chunk, last=last)
+@handles_request(OpenExport)
+def open_export(request: Request, given: OpenExport) -> Ticket:
+    with request.state.guesses.trying():
+        return Ticket(ticket=sealed_export.ticket(given.header, given.passphrase))
+
+
+@handles_request(ImportChunk)
+def import_chunk(request: Request, given: ImportChunk) -> ImportedChunk:
+    plain = sealed_export.open_chunk(given.ticket, given.number, given.chunk, last=given.last)
     try:
         opened = msgpack.decode(plain, type=Chunk)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         raise BadExport from None
     if len(opened.items) > MAX_IMPORT_BATCH or not all(_is_id(secret.id) for secret in opened.secrets):
         raise BadExport
-    if check_only:
-        return {}
-    reply = import_records(call, items=opened.items, source="export", **options)
-
-    def plan(transaction: Transaction) -> int:
-        return sum(_place(transaction, secret) for secret in opened.secrets)
-
+    if given.check_only:
+        opened = Chunk()
+    call, state = request.call, import_state(request, dry_run=given.dry_run)
+    counts = import_items(call, state, opened.items, given.namespace, "export")
     if opened.secrets:
-        reply["secrets"] += imports.carry_out(call, "import", plan, dry_run=options["dry_run"])
-    return reply | {"items": len(opened.items)}
+        counts.secrets += state.write(
+            call, "import", lambda transaction: sum(_add_secret(transaction, each) for each in opened.secrets)
+        )
+    return ImportedChunk(**vars(counts), items=len(opened.items))
 
 
-def _item(value: Memory | Relation) -> dict[str, Any]:
-    """The namespace even if it is `main`, which need not be the importer's default."""
-    fields = msgspec.to_builtins(value) | {"namespace": value.namespace}
-    taken = IMPORTED_MEMORY if isinstance(value, Memory) else IMPORTED_RELATION
-    return {param.name: fields[param.name] for param in taken if param.name in fields}
-
-
-def _place(transaction: Transaction, secret: Secret) -> bool:
+def _add_secret(transaction: Transaction, secret: Secret) -> bool:
     """Never in place of another value of that name."""
     namesakes = transaction.find(Secret, lookup.secret_named(secret.name))
     needed = not secret.captured or transaction.ids(lookup.referring_to(secret.name))
@@ -109,6 +128,3 @@ def _batches(values: Iterable[Any]) -> Iterator[list[Any]]:
             batch, size = [], 0
     if batch:
         yield batch
-
-
-HANDLERS = {"export": export, "import_chunk": import_chunk}

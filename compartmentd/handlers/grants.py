@@ -6,27 +6,26 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from compartmentd.client.connection import CHAT_TYPES
 from compartmentd.errors import InvalidInput, NotFound
+from compartmentd.handlers.request import handles
 from compartmentd.memory import namespaces
-from compartmentd.memory.access import CHAT, PEER, restricts
-from compartmentd.memory.call import Call, Reply
+from compartmentd.memory.access import ANYONE, CHAT, callers_grants, restricts
+from compartmentd.memory.call import Call
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Grant, grant_id
+from compartmentd.protocol.callers import CHAT_TYPES
+from compartmentd.protocol.operations.grants import CallersGrants, Grants, ListGrants, Revoke, SetGrant
 from compartmentd.settings import Level
 
 
-def grants(call: Call) -> Reply:
-    sealed = {name: grant for name, grant in sorted(call.catalog.grants.items()) if grant.grants}
-    agents = [grant for name, grant in sealed.items() if not name.startswith((CHAT, PEER))]
-    return {
-        "callers": {name: {"default_namespace": g.default_namespace, "grants": g.grants} for name, g in sealed.items()},
-        "unregistered_denied": "*" not in sealed and any(map(restricts, agents)),
-        "restricted_by_file": sorted(name for name, grant in call.config.callers.items() if restricts(grant)),
-    }
+@handles(ListGrants)
+def grants(call: Call, _: ListGrants) -> Grants:
+    return _listed(call)
 
 
-def grant(call: Call, *, caller: str, namespace: str, level: Level, default: bool) -> Reply:
+@handles(SetGrant)
+def grant(call: Call, given: SetGrant) -> Grants:
+    caller, namespace, level, default = given.caller, given.namespace, given.level, given.default
     if "*" in namespaces.key(namespace)[:-1]:
         raise InvalidInput("namespace: `*` may only end a prefix, as in `hr/*`")
     if caller.startswith(CHAT) and caller.removeprefix(CHAT) not in CHAT_TYPES:
@@ -41,7 +40,10 @@ def grant(call: Call, *, caller: str, namespace: str, level: Level, default: boo
     return _rewrite(call, "grant", caller, change)
 
 
-def revoke(call: Call, *, caller: str, namespace: str | None) -> Reply:
+@handles(Revoke)
+def revoke(call: Call, given: Revoke) -> Grants:
+    caller, namespace = given.caller, given.namespace
+
     def change(held: Grant) -> Grant:
         if not call.resent and (not held.grants or (namespace and _without(held, namespace) == held.grants)):
             raise NotFound(f"{caller!r} has no such grant")
@@ -62,7 +64,7 @@ def _without(held: Grant, namespace: str) -> dict[str, Level]:
     return {name: level for name, level in held.grants.items() if namespaces.key(name) != namespaces.key(namespace)}
 
 
-def _rewrite(call: Call, action: str, caller: str, change: Callable[[Grant], Grant]) -> Reply:
+def _rewrite(call: Call, action: str, caller: str, change: Callable[[Grant], Grant]) -> Grants:
     record_id = grant_id(caller)
 
     def plan(transaction: Transaction) -> None:
@@ -70,7 +72,15 @@ def _rewrite(call: Call, action: str, caller: str, change: Callable[[Grant], Gra
         transaction.put(change(transaction.get(Grant, record_id) or blank))
 
     call.write(action, plan)
-    return grants(call)
+    return _listed(call)
 
 
-HANDLERS = {"grants": grants, "grant": grant, "revoke": revoke}
+def _listed(call: Call) -> Grants:
+    sealed = {name: grant for name, grant in sorted(call.catalog.grants.items()) if grant.grants}
+    return Grants(
+        callers={
+            name: CallersGrants(default_namespace=g.default_namespace, grants=g.grants) for name, g in sealed.items()
+        },
+        unregistered_denied=ANYONE not in sealed and any(map(restricts, callers_grants(sealed).values())),
+        restricted_by_file=sorted(name for name, grant in call.config.callers.items() if restricts(grant)),
+    )

@@ -7,11 +7,13 @@ from collections import Counter
 
 import numpy as np
 
-from compartmentd.handlers import relations
+from compartmentd.handlers.relations import listed_relation
+from compartmentd.handlers.request import handles
 from compartmentd.memory import lookup
-from compartmentd.memory.call import Call, Reply
+from compartmentd.memory.call import Call
 from compartmentd.memory.relations import hidden_relations
 from compartmentd.memory.types import Relation
+from compartmentd.protocol.operations.graph import Edge, Entities, Entity, FindEntities, GetGraph, Graph, Node
 from compartmentd.recall.arrays import Ints, largest
 from compartmentd.recall.text import folding
 from compartmentd.recall.text.folding import fold
@@ -41,7 +43,9 @@ class _Picture:
                 self.nodes.update((one, other))
 
 
-def graph(call: Call, *, entity: str | None) -> Reply:
+@handles(GetGraph)
+def graph(call: Call, given: GetGraph) -> Graph:
+    entity = given.entity
     counts = call.catalog.counts
     slots, hashes = counts.edges(without=hidden_relations(call))
     names, numbers, degrees = np.unique(hashes.ravel(), return_inverse=True, return_counts=True)
@@ -64,21 +68,22 @@ def graph(call: Call, *, entity: str | None) -> Reply:
         picture.take(ranked, share=FAIR_SHARE + 1, outward=True)
         picture.take(ranked, nodes=MOST_NEIGHBOURS, outward=True)  # where one hub has every edge
 
-    drawn: list[Reply] = []
-    nodes: dict[int, Reply] = {}
+    drawn: list[Edge] = []
+    nodes: dict[int, Node] = {}
     for edge in picture.edges:
         if relation := call.catalog.get(Relation, counts.relation_id(slots[edge])):
             pair = ends[edge].tolist()
-            drawn.append(relations.present(call, relation) | {"ends": pair})
+            drawn.append(Edge(**vars(listed_relation(call, relation)), ends=pair))
             for number, name in zip(pair, (relation.subject, relation.object), strict=True):
                 focus = bool(entity and fold(entity) == fold(name))
-                nodes.setdefault(number, {"id": number, "name": name, "degree": int(degrees[number]), "focus": focus})
-    return {"nodes": list(nodes.values()), "edges": drawn, "entities": len(names), "relations": len(ends)}
+                nodes.setdefault(number, Node(id=number, name=name, degree=int(degrees[number]), focus=focus))
+    return Graph(nodes=list(nodes.values()), edges=drawn, entities=len(names), relations=len(ends))
 
 
-def entities(call: Call, *, text: str | None) -> Reply:
+@handles(FindEntities)
+def entities(call: Call, given: FindEntities) -> Entities:
     """Accents are ignored, so that a name can be found from any keyboard."""
-    catalog, wanted = call.catalog, folding.unaccented(fold(text or ""))
+    catalog, wanted = call.catalog, folding.unaccented(fold(given.text or ""))
     degrees = dict.copy(catalog.counts.entities)
     matching = [name for name in degrees if wanted in folding.unaccented(name)]
     found = []
@@ -88,5 +93,5 @@ def entities(call: Call, *, text: str | None) -> Reply:
         held = (catalog.get(Relation, each) for each in catalog.ids(lookup.of_entity(name)))
         if relation := next((each for each in held if each and call.sees(each)), None):
             spelled = relation.subject if fold(relation.subject) == name else relation.object
-            found.append({"name": spelled, "degree": degrees[name]})
-    return {"entities": found}
+            found.append(Entity(name=spelled, degree=degrees[name]))
+    return Entities(entities=found)

@@ -7,12 +7,23 @@ from datetime import date, datetime, timedelta
 
 import numpy as np
 
-from compartmentd.handlers import graph, relations, replies
+from compartmentd.handlers import replies
+from compartmentd.handlers.relations import listed_relation
+from compartmentd.handlers.request import handles
 from compartmentd.memory import lookup, times
-from compartmentd.memory.call import Call, Reply
+from compartmentd.memory.call import Call
 from compartmentd.memory.relations import count_relations
-from compartmentd.memory.times import Moment
 from compartmentd.memory.types import Memory, Relation, clean_tags
+from compartmentd.protocol.operations.overview import (
+    AuthorSeries,
+    Browse,
+    GetOverview,
+    GetStory,
+    Growth,
+    Overview,
+    Page,
+    Story,
+)
 from compartmentd.recall.arrays import Floats, Ints, largest
 
 DAY = 86_400
@@ -21,7 +32,8 @@ MOST_AUTHORS, MOST_TAGS = 7, 200
 MOST_VERSIONS, MOST_RELATIONS = 50, 100
 
 
-def overview(call: Call) -> Reply:
+@handles(GetOverview)
+def overview(call: Call, _: GetOverview) -> Overview:
     catalog = call.catalog
     namespaces = call.spanned(None, with_packs=False)
     rows = catalog.index.select(call.filter(namespaces))
@@ -31,21 +43,21 @@ def overview(call: Call) -> Reply:
     tags = catalog.counts.tags(
         without=[memory for each in catalog.expired(call.now) if (memory := catalog.get(Memory, each))]
     )
-    counts = catalog.index.counts(call.filter(call.readable()))
-    return {
-        "memories": len(rows),
-        "this_week": int((created > call.now - 7 * DAY).sum()),
-        "quarantined": len(rows) - len(catalog.index.select(call.filter(namespaces, quarantined=False))),
-        "expiring_this_week": int(((expiries > call.now) & (expiries <= week_end)).sum()),
-        "relations": count_relations(call),
-        "growth": _growth(call, authors, created),
-        "namespaces": sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])),
-        "tags": tags.most_common(MOST_TAGS),
-        "distinct_tags": len(tags),
-    }
+    counts = call.sizes()
+    return Overview(
+        memories=len(rows),
+        this_week=int((created > call.now - 7 * DAY).sum()),
+        quarantined=len(rows) - len(catalog.index.select(call.filter(namespaces, quarantined=False))),
+        expiring_this_week=int(((expiries > call.now) & (expiries <= week_end)).sum()),
+        relations=count_relations(call),
+        growth=_growth(call, authors, created),
+        namespaces=sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])),
+        tags=tags.most_common(MOST_TAGS),
+        distinct_tags=len(tags),
+    )
 
 
-def _growth(call: Call, authors: Ints, created: Floats) -> Reply:
+def _growth(call: Call, authors: Ints, created: Floats) -> Growth:
     """How many of today's memories each author had stored by the end of some days, the last of which is today."""
     first = datetime.fromtimestamp(created.min(initial=call.now), call.zone).date()
     span = max((call.today - first).days + 1, FEWEST_DAYS)
@@ -59,50 +71,41 @@ def _growth(call: Call, authors: Ints, created: Floats) -> Reply:
     if np.count_nonzero(totals) > len(leading):
         groups.append((None, steps[~np.isin(authors, leading)]))
     series = [
-        {"author": name, "counts": np.bincount(own, minlength=len(days)).cumsum().tolist()} for name, own in groups
+        AuthorSeries(author=name, counts=np.bincount(own, minlength=len(days)).cumsum().tolist())
+        for name, own in groups
     ]
-    return {"days": [day.isoformat() for day in days], "series": series, "authors": int(np.count_nonzero(totals))}
+    return Growth(days=[day.isoformat() for day in days], series=series, authors=int(np.count_nonzero(totals)))
 
 
-def browse(
-    call: Call,
-    *,
-    namespace: str | None,
-    tags: list[str],
-    author: str | None,
-    since: Moment | None,
-    until: Moment | None,
-    quarantined: bool,
-    limit: int,
-) -> Reply:
-    catalog, namespaces = call.catalog, call.spanned(namespace, with_packs=False)
-    rows = catalog.index.select(call.filter(namespaces, tags=clean_tags(tags)))
-    if quarantined:
+@handles(Browse)
+def browse(call: Call, given: Browse) -> Page:
+    catalog, namespaces = call.catalog, call.spanned(given.namespace, with_packs=False)
+    rows = catalog.index.select(call.filter(namespaces, tags=clean_tags(given.tags)))
+    if given.quarantined:
         rows = rows[~np.isin(rows, catalog.index.select(call.filter(namespaces, quarantined=False)))]
     authors, created = catalog.counts.provenance(rows)
     wanted = np.ones(len(rows), np.bool_)
-    if author:
-        wanted &= authors == catalog.counts.authors.get(author, -1)
-    if (first := times.start("since", since, call.zone)) is not None:
+    if given.author:
+        wanted &= authors == catalog.counts.authors.get(given.author, -1)
+    if (first := times.start("since", given.since, call.zone)) is not None:
         wanted &= created >= first
-    if (last := times.end("until", until, call.zone)) is not None:
+    if (last := times.end("until", given.until, call.zone)) is not None:
         wanted &= created <= last
-    newest = catalog.memories_at(rows[wanted][largest(created[wanted], limit)].tolist())
-    shown = (replies.brief(call, memory, author=memory.author, created=memory.created) for memory in newest)
-    return replies.listing(call, "results", shown, len(newest)) | {"total": int(wanted.sum())}
+    newest = catalog.memories_at(rows[wanted][largest(created[wanted], given.limit)].tolist())
+    shown = (replies.listed(call, memory, author=memory.author, created=memory.created) for memory in newest)
+    return Page(**vars(replies.memories(call, shown, len(newest))), total=int(wanted.sum()))
 
 
-def story(call: Call, *, record_id: str) -> Reply:
-    memory = call.resolve(Memory, record_id, "record_id")
+@handles(GetStory)
+def story(call: Call, given: GetStory) -> Story:
+    memory = call.resolve(Memory, given.record_id, "record_id")
     linked = call.catalog.find(Relation, lookup.of_source(memory.id))
-    return {
-        "memory": replies.whole(call, memory),
-        "history": [
-            replies.brief(call, each, author=each.author, created=each.created, current=not each.superseded_by)
-            for each in _versions(call, memory)
-        ],
-        "relations": [relations.present(call, relation) for relation in linked[:MOST_RELATIONS]],
-    }
+    versions = _versions(call, memory)
+    return Story(
+        memory=replies.whole(call, memory),
+        history=[replies.listed(call, m, author=m.author, created=m.created, current=m.current) for m in versions],
+        relations=[listed_relation(call, relation) for relation in linked[:MOST_RELATIONS]],
+    )
 
 
 def _versions(call: Call, memory: Memory) -> list[Memory]:
@@ -114,7 +117,4 @@ def _versions(call: Call, memory: Memory) -> list[Memory]:
         if version and version.id not in found and call.sees(version):
             found[version.id] = version
             waiting += filter(None, (version.superseded_by, *version.supersedes))
-    return sorted(found.values(), key=lambda each: (each.superseded_by is None, each.created), reverse=True)
-
-
-HANDLERS = {"overview": overview, "browse": browse, "story": story, "graph": graph.graph, "entities": graph.entities}
+    return sorted(found.values(), key=lambda each: (each.current, each.created), reverse=True)

@@ -2,31 +2,46 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from compartmentd import scanner
 from compartmentd.errors import BadPack, InvalidInput, NotFound
+from compartmentd.handlers.request import handles
 from compartmentd.memory import packs
-from compartmentd.memory.call import Call, Reply
+from compartmentd.memory.call import Call
 from compartmentd.memory.packs import STARTER, Pack
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import PACKS, InstalledPack, clean_tags
-from compartmentd.rpc.operations.upkeep import MAX_PACK
+from compartmentd.protocol.operations.packs import (
+    MAX_PACK,
+    BuildPack,
+    BuiltPack,
+    ExportedPack,
+    ExportPack,
+    InstallPack,
+    ListedPack,
+    ListPacks,
+    Packs,
+    RemovedPack,
+    RemovePack,
+)
 
 
-def pack_build(call: Call, *, name: str, version: str, facts: list[dict[str, Any]], signing_key: bytes) -> Reply:
-    _require_free_name(name)
-    rows = [(fact["text"], fact["source"] or name, clean_tags(fact["tags"])) for fact in facts]
-    file = packs.sign_pack(packs.build_pack(name, version, rows, call.catalog.featurizer), signing_key)
+@handles(BuildPack)
+def build_pack(call: Call, given: BuildPack) -> BuiltPack:
+    _require_free_name(given.name)
+    rows = [(fact.text, fact.source or given.name, clean_tags(fact.tags)) for fact in given.facts]
+    body = packs.build_pack(given.name, given.version, rows, call.catalog.featurizer)
+    file = packs.sign_pack(body, given.signing_key)
     if len(file) > MAX_PACK:
         raise InvalidInput(f"facts: the pack would be {len(file):,} bytes; the limit is {MAX_PACK:,}")
-    pack = packs.decode_pack(file[packs.BODY_START :])
+    pack = packs.decode_pack(body)
     _require_no_credentials(pack)
-    return _describe(pack, file) | {"file": file}
+    return BuiltPack(**vars(_describe(pack, file)), file=file)
 
 
-def pack_install(call: Call, *, pack: bytes, trusted_keys: list[str]) -> Reply:
-    opened = packs.verify_pack(pack, {key.strip().lower() for key in trusted_keys})
+@handles(InstallPack)
+def install_pack(call: Call, given: InstallPack) -> ListedPack:
+    pack = given.pack
+    opened = packs.verify_pack(pack, {key.strip().lower() for key in given.trusted_keys})
     _require_free_name(opened.name)
     _require_no_credentials(opened)
     featurizer = call.catalog.featurizer
@@ -44,7 +59,9 @@ def pack_install(call: Call, *, pack: bytes, trusted_keys: list[str]) -> Reply:
     return _describe(opened, pack)
 
 
-def pack_remove(call: Call, *, name: str) -> Reply:
+@handles(RemovePack)
+def remove_pack(call: Call, given: RemovePack) -> RemovedPack:
+    name = given.name
     if name == STARTER:
         raise InvalidInput(
             "the starter facts are part of the program", "`compartment config search_starter_facts false`"
@@ -58,31 +75,33 @@ def pack_remove(call: Call, *, name: str) -> Reply:
             transaction.erase(each.id)
 
     call.write("pack remove", plan)
-    return {"name": name, "removed": True}
+    return RemovedPack(name=name, removed=True)
 
 
-def pack_list(call: Call) -> Reply:
+@handles(ListPacks)
+def list_packs(call: Call, _: ListPacks) -> Packs:
     installed = [_describe(packs.unpack(each), each.file) for each in call.catalog.every(InstalledPack)]
-    return {"packs": [_describe(packs.starter_pack(), None), *installed]}
+    return Packs(packs=[_describe(packs.starter_pack(), None), *installed])
 
 
-def pack_export(call: Call, *, name: str) -> Reply:
+@handles(ExportPack)
+def export_pack(call: Call, given: ExportPack) -> ExportedPack:
+    name = given.name
     installed = next((each for each in call.catalog.every(InstalledPack) if each.name == name), None)
     if installed is None and name != STARTER:
         raise _not_installed(name)
     pack = packs.unpack(installed) if installed else packs.starter_pack()
-    facts = [{"text": fact.text, "source": fact.source, "tags": fact.tags} for fact in pack.facts]
-    return {"facts": facts, "file": installed and installed.file}
+    facts: list[dict[str, object]] = [
+        {"text": fact.text, "source": fact.source, "tags": fact.tags} for fact in pack.facts
+    ]
+    return ExportedPack(facts=facts, file=installed.file if installed else None)
 
 
-def _describe(pack: Pack, file: bytes | None) -> Reply:
-    return {
-        "name": pack.name,
-        "version": pack.version,
-        "namespace": PACKS + pack.name,
-        "records": len(pack.facts),
-        "signer": packs.signer_of(file) if file else None,
-    }
+def _describe(pack: Pack, file: bytes | None) -> ListedPack:
+    signer = packs.signer_of(file) if file else None
+    return ListedPack(
+        name=pack.name, version=pack.version, namespace=PACKS + pack.name, records=len(pack.facts), signer=signer
+    )
 
 
 def _require_free_name(name: str) -> None:
@@ -99,12 +118,3 @@ def _require_no_credentials(pack: Pack) -> None:
 
 def _not_installed(name: str) -> NotFound:
     return NotFound(f"no pack named {name!r} is installed", "`compartment pack list` shows them")
-
-
-HANDLERS = {
-    "pack_build": pack_build,
-    "pack_install": pack_install,
-    "pack_remove": pack_remove,
-    "pack_list": pack_list,
-    "pack_export": pack_export,
-}

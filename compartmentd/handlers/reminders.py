@@ -9,10 +9,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from compartmentd import scanner
-from compartmentd.handlers import briefings
-from compartmentd.memory.call import Call, Reply
+from compartmentd.handlers.request import handles
+from compartmentd.memory.call import Call
 from compartmentd.memory.types import Memory
-from compartmentd.protocol.reminder_frame import ITEM, TAG
+from compartmentd.protocol.operations.reminders import ITEM, TAG, Remind, Reminder
 
 # In characters. Claude Code writes anything over 10,000 to a plaintext file.
 BRIEFING_BUDGET, PROMPT_BUDGET, LONGEST_TEXT = 3000, 1500, 500
@@ -33,20 +33,7 @@ LIST_UNSAVED = (
 STORE_LISTED = f"If the summary lists anything under '{UNSAVED}', save it now with memory_store_many."
 
 # Prompts that ask about nothing, though a memory may well have the word.
-_NUDGES = (
-    "",
-    "continue",
-    "go",
-    "go on",
-    "go ahead",
-    "keep going",
-    "proceed",
-    "next",
-    "retry",
-    "try again",
-    "stop",
-    "done",
-)
+_NUDGES = ",continue,go,go on,go ahead,keep going,proceed,next,retry,try again,stop,done".split(",")
 _JOINERS = "\u200c\u200d"  # invisible, but part of the spelling in some scripts
 
 
@@ -62,14 +49,15 @@ _sessions: OrderedDict[tuple[object, ...], _Session] = OrderedDict()
 _turn = threading.Lock()
 
 
-def remind(call: Call, *, occasion: str, session: str | None, prompt: str, tokens: int) -> Reply:
-    """`first` says that this session has not been heard from since the vault was unlocked."""
-    found = _relevant(call, prompt) if occasion == "prompt" else [] if occasion == "flush" else _salient(call)
+@handles(Remind)
+def remind(call: Call, given: Remind) -> Reminder:
+    occasion, tokens = given.occasion, given.tokens
+    found = _relevant(call, given.prompt) if occasion == "prompt" else [] if occasion == "flush" else _salient(call)
     with _turn:
-        state = _session(call, session)
+        state = _session(call, given.session)
         first = not state.occasion
         if occasion == state.occasion != "prompt" and call.now - state.since < ECHO_SECONDS:
-            return {"text": "", "first": False}
+            return Reminder(text="", first=False)
         state.occasion, state.since = occasion, call.now
         if occasion in ("startup", "clear", "compact"):  # the model no longer has what it was shown
             state.shown, state.flushes = {}, 0
@@ -83,7 +71,7 @@ def remind(call: Call, *, occasion: str, session: str | None, prompt: str, token
     frames = ["\n".join([f"<{TAG}> {DATA}", *lines, f"</{TAG}>"])] if lines else []
     if request and call.access.can_write(call.access.default_namespace):
         frames.append(f"<{TAG}> {request} </{TAG}>")
-    return {"text": "\n".join(frames), "first": first}
+    return Reminder(text="\n".join(frames), first=first)
 
 
 def _session(call: Call, name: str | None) -> _Session:
@@ -98,7 +86,7 @@ def _session(call: Call, name: str | None) -> _Session:
 
 
 def _relevant(call: Call, prompt: str) -> list[tuple[str, str]]:
-    namespaces = briefings.volunteered(call)
+    namespaces = call.volunteered()
     if prompt.strip().rstrip(".!").casefold() in _NUDGES or not namespaces:
         return []
     call.store.count_search(call.who.caller)
@@ -109,7 +97,7 @@ def _relevant(call: Call, prompt: str) -> list[tuple[str, str]]:
 
 
 def _salient(call: Call) -> list[tuple[str, str]]:
-    namespaces = briefings.volunteered(call)
+    namespaces = call.volunteered()
     call.store.count_search(call.who.caller)
     conditions = call.filter(namespaces, quarantined=False)
     rows = call.catalog.index.salient(conditions, MOST_IN_BRIEFING, call.half_lives(namespaces))
@@ -139,6 +127,3 @@ def _inert(text: str) -> str:
     if not cut.isprintable():
         cut = "".join(c for c in cut if c in _JOINERS or unicodedata.category(c) not in ("Cc", "Cf"))
     return cut.replace("<", "&lt;").replace("＜", "&lt;").replace("﹤", "&lt;")
-
-
-HANDLERS = {"remind": remind}

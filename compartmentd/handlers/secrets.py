@@ -7,52 +7,73 @@ from itertools import count
 
 from compartmentd import scanner
 from compartmentd.errors import InvalidInput, NotFound
+from compartmentd.handlers.request import handles
 from compartmentd.memory import lookup
-from compartmentd.memory.call import Call, Reply
+from compartmentd.memory.call import Call
 from compartmentd.memory.lookup import View
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Secret
+from compartmentd.protocol.operations.secrets import (
+    KeptSecret,
+    ListedSecret,
+    ListSecrets,
+    RemovedSecret,
+    RemoveSecret,
+    Revealed,
+    RevealSecrets,
+    SecretList,
+    SetSecret,
+)
+from compartmentd.protocol.secret_ref import EXEC_ID
 from compartmentd.scanner.references import CAPTURED_NAME
-from compartmentd.unlocking.secret_ref import EXEC_ID
 
 
-def secret_set(call: Call, *, name: str, value: str, overwrite: bool) -> Reply:
+@handles(SetSecret)
+def set_secret(call: Call, given: SetSecret) -> KeptSecret:
+    name, value = given.name, given.value
     _require_settable(name)
 
-    def plan(transaction: Transaction) -> Reply:
+    def plan(transaction: Transaction) -> KeptSecret:
         if done := transaction.get(Secret, call.new_id()):  # this request was sent again
-            return {"name": done.name, "replaced": False}
+            return KeptSecret(name=done.name, replaced=False)
         candidates = (name if number == 1 else f"{name}-{number}" for number in count(1))
-        chosen = next(each for each in candidates if overwrite or _value_of(transaction, each) in (None, value))
+        chosen = next(each for each in candidates if given.overwrite or _value_of(transaction, each) in (None, value))
         if _value_of(transaction, chosen) == value:
-            return {"name": chosen, "replaced": False}
+            return KeptSecret(name=chosen, replaced=False)
         # A new record, not a new version: erasing the old one overwrites its key.
         replaced = _erase(transaction, chosen)
         transaction.put(Secret(id=call.new_id(), created=call.now, author=call.who.caller, name=chosen, value=value))
-        return {"name": chosen, "replaced": replaced}
+        return KeptSecret(name=chosen, replaced=replaced)
 
     return call.write("secret-set", plan)
 
 
-def secret_reveal(call: Call, *, names: list[str]) -> Reply:
-    found = [secret for name in dict.fromkeys(names) if (secret := _current(call.catalog, name))]
+@handles(RevealSecrets)
+def reveal_secrets(call: Call, given: RevealSecrets) -> Revealed:
+    found = [secret for name in dict.fromkeys(given.names) if (secret := _current(call.catalog, name))]
     if found:
         call.store.audit(call.who.caller, "secret-reveal", [secret.id for secret in found])
-    return {"values": {secret.name: secret.value for secret in found}}
+    return Revealed(values={secret.name: secret.value for secret in found})
 
 
-def secret_list(call: Call) -> Reply:
+@handles(ListSecrets)
+def list_secrets(call: Call, _: ListSecrets) -> SecretList:
     names = sorted({secret.name for secret in call.catalog.every(Secret)})
-    shown = ("id", "name", "created", "author", "captured")
     secrets = filter(None, (_current(call.catalog, name) for name in names))
-    return {"secrets": [{field: getattr(secret, field) for field in shown} for secret in secrets]}
+    rows = [
+        ListedSecret(id=s.id, name=s.name, created=s.created, author=s.author, captured=s.captured) for s in secrets
+    ]
+    return SecretList(secrets=rows)
 
 
-def secret_remove(call: Call, *, name: str) -> Reply:
-    def plan(transaction: Transaction) -> Reply:
+@handles(RemoveSecret)
+def remove_secret(call: Call, given: RemoveSecret) -> RemovedSecret:
+    name = given.name
+
+    def plan(transaction: Transaction) -> RemovedSecret:
         if not _erase(transaction, name) and not call.resent:
             raise NotFound("no secret has this name", "`compartment secrets list` shows the names")
-        return {"name": name, "removed": True, "referrers": len(transaction.ids(lookup.referring_to(name)))}
+        return RemovedSecret(name=name, removed=True, referrers=len(transaction.ids(lookup.referring_to(name))))
 
     return call.write("secret-remove", plan)
 
@@ -83,11 +104,3 @@ def _erase(transaction: Transaction, name: str) -> bool:
     for each in ids:
         transaction.erase(each)
     return bool(ids)
-
-
-HANDLERS = {
-    "secret_set": secret_set,
-    "secret_reveal": secret_reveal,
-    "secret_list": secret_list,
-    "secret_remove": secret_remove,
-}

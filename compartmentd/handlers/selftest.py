@@ -6,11 +6,14 @@ import os
 from collections.abc import Callable
 
 from compartmentd.errors import CompartmentError
+from compartmentd.handlers.request import handles
 from compartmentd.memory import types
-from compartmentd.memory.call import Call, Reply
+from compartmentd.memory.call import Call
 from compartmentd.memory.catalog import Catalog
 from compartmentd.memory.transaction import random_id
-from compartmentd.memory.types import MAIN, Memory
+from compartmentd.memory.types import Memory
+from compartmentd.protocol.operations.selftest import FailedCheck, SelfTest, TestResults
+from compartmentd.protocol.params import MAIN
 from compartmentd.vault import cipher
 from compartmentd.vault.records import Kind, Record
 
@@ -26,14 +29,15 @@ class _Failed(CompartmentError):
     pass
 
 
-def selftest(call: Call) -> Reply:
+@handles(SelfTest)
+def selftest(call: Call, _: SelfTest) -> TestResults:
     failures = []
     for name, check in _CHECKS.items():
         try:
             check(call)
         except CompartmentError as error:
-            failures.append({"check": name, "error": error.message})
-    return {"passed": len(_CHECKS) - len(failures), "failed": len(failures), "failures": failures}
+            failures.append(FailedCheck(check=name, error=error.message))
+    return TestResults(passed=len(_CHECKS) - len(failures), failed=len(failures), failures=failures)
 
 
 def _expect(holds: object, otherwise: str) -> None:
@@ -71,8 +75,7 @@ def _check_index(call: Call) -> None:
 
 def _check_vault(call: Call) -> None:
     record = _record(call, "A trial that is never committed")
-    with call.store.writer:
-        read_back = call.store.vault.rehearse(record)
+    read_back = call.store.rehearse(record)
     _expect((read_back.id, read_back.value) == (record.id, record.value), "a record did not come back as written")
 
 
@@ -98,4 +101,3 @@ _CHECKS: dict[str, Callable[[Call], None]] = {
     "index": _check_index,
     "vault": _check_vault,
 }
-HANDLERS = {"selftest": selftest}

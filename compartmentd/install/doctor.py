@@ -3,25 +3,25 @@
 import os
 import shlex
 import shutil
-import stat
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Literal
 
-from compartmentd import __version__, settings
+from compartmentd import settings
 from compartmentd.agents import hermes
 from compartmentd.agents.connecting import standing
 from compartmentd.agents.hooks import entries
 from compartmentd.agents.known import AGENTS, Agent
 from compartmentd.agents.probe import ProbeFailed
 from compartmentd.agents.server_entry import ServerEntry, is_switched_off
-from compartmentd.client import options
-from compartmentd.client.connection import Client
+from compartmentd.client.compartment import Compartment
+from compartmentd.client.options import vault_flags
 from compartmentd.errors import CompartmentError, NotRunning, NoVault, VaultDamaged, VaultLocked
 from compartmentd.install import service
-from compartmentd.system import paths
+from compartmentd.protocol.operations.control import GetStatus
+from compartmentd.system import paths, permissions, programs
+from compartmentd.version import __version__
 
 ANSWER_SECONDS = 10
 
@@ -60,7 +60,7 @@ def examine(vault: str) -> Iterator[Check]:
 
 
 def _installation(vault: str) -> Iterator[Sighting]:
-    ours, on_path = options.executable(), shutil.which("compartment")
+    ours, on_path = programs.executable(), shutil.which("compartment")
     if on_path and os.path.samefile(on_path, ours):
         yield "ok", f"version {__version__} at {ours}", ""
     else:
@@ -70,7 +70,7 @@ def _installation(vault: str) -> Iterator[Sighting]:
 
 def _vault(vault: str) -> Iterator[Sighting]:
     paths.require_vault(vault)
-    if stat.S_IMODE(os.stat(vault).st_mode) & 0o077:
+    if not permissions.is_private(vault):
         yield "fault", f"other users can open {vault}", f"run `chmod 600 {shlex.quote(vault)}`"
     else:
         yield "ok", vault, ""
@@ -79,29 +79,29 @@ def _vault(vault: str) -> Iterator[Sighting]:
 
 
 def _settings(vault: str) -> Iterator[Sighting]:
-    path = Path(paths.settings_path(vault))
-    settings.load(path)
+    path = settings.path_of(vault)
+    settings.load(vault)
     yield "ok", str(path) if path.exists() else "the defaults", ""
 
 
 def _daemon(vault: str) -> Iterator[Sighting]:
     try:
-        with Client(vault, start=False, timeout=ANSWER_SECONDS) as client:
-            status = client.call("status")
+        with Compartment(vault, owner=True, start=False, timeout=ANSWER_SECONDS) as client:
+            status = client.call(GetStatus())
     except NoVault:
         return
     except NotRunning:
         yield "note", "not running, so the vault is locked", VaultLocked.hint
         return
-    if status["locked"]:
-        yield "note", status.get("reason") or VaultLocked.message, VaultLocked.hint
-    elif status.get("read_only"):
-        yield "fault", f"the vault is read-only: {status.get('warning')}", status.get("hint") or VaultDamaged.hint
+    if status.locked:
+        yield "note", status.reason or VaultLocked.message, VaultLocked.hint
+    elif status.read_only:
+        yield "fault", f"the vault is read-only: {status.warning}", status.hint or VaultDamaged.hint
     else:
-        yield "ok", f"running as pid {status.get('pid', '?')}, and unlocked", ""
-    if status.get("version", __version__) != __version__:
-        yield "note", f"it is still version {status['version']}", "run `compartmentctl stop`, then `compartment unlock`"
-    if status.get("network_guard") == "none":
+        yield "ok", f"running as pid {status.pid or '?'}, and unlocked", ""
+    if status.version not in (None, __version__):
+        yield "note", f"it is still version {status.version}", "run `compartmentctl stop`, then `compartment unlock`"
+    if status.network_guard == "none":
         yield "note", "this kernel did not take the daemon's network filter", "`--assert-offline` refuses to run so"
 
 
@@ -181,4 +181,4 @@ def _provider(vault: str) -> Iterator[Sighting]:
 
 
 def _command(vault: str, *words: str) -> str:
-    return shlex.join(["compartment", *words, *options.vault_arguments(vault)])
+    return shlex.join(["compartment", *words, *vault_flags(vault)])

@@ -1,31 +1,15 @@
-"""Installing a vault's login service with systemd or launchd."""
+"""Installing the service that starts a vault's daemon at login."""
 
-import os
-import shlex
-import subprocess
-import sys
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from compartmentd import settings
 from compartmentd.agents.editors import write_atomically
-from compartmentd.client import options
-from compartmentd.client.connection import Client
-from compartmentd.errors import CompartmentError, NotRunning
-from compartmentd.system import paths, service_files
-from compartmentd.system.services import service_name, start_command, unit_path
-
-TIMEOUT_SECONDS = 60
-
-
-class ServiceFailed(CompartmentError):
-    code = "service_failed"
-
-
-class NoServiceManager(ServiceFailed):
-    code = "no_service_manager"
-    message = "this login has neither a systemd user manager nor launchd, so no service was installed"
-    hint = "none is needed: the first client that wants the daemon starts it"
+from compartmentd.client.compartment import Compartment
+from compartmentd.client.options import Options, parse_flags, session_environment
+from compartmentd.protocol.operations.control import GetStatus
+from compartmentd.system import paths, programs, service_files
+from compartmentd.system.services import TIMEOUT_SECONDS, NoServiceManager, ServiceFailed, manager_for
 
 
 @dataclass(frozen=True)
@@ -39,144 +23,60 @@ class ServiceStatus:
     active: bool
 
 
-class Systemd:
-    name = "systemd"
-    render = staticmethod(service_files.systemd_unit)
-    command_in = staticmethod(service_files.systemd_command)
-    fits = staticmethod(service_files.systemd_unit_fits)
-
-    def __init__(self, vault: str) -> None:
-        self._vault, self._unit = vault, service_name(vault) + ".service"
-
-    def answers(self) -> bool:
-        return _output("systemctl", "--user", "show-environment") is not None
-
-    def enable(self) -> None:
-        _run("systemctl", "--user", "daemon-reload")
-        _run("systemctl", "--user", "enable", self._unit)
-
-    def start(self) -> None:
-        _run(*start_command(self._vault))
-
-    def disable(self) -> None:
-        _run("systemctl", "--user", "disable", "--now", self._unit)
-
-    def is_enabled(self) -> bool:
-        return _output("systemctl", "--user", "is-enabled", self._unit) is not None
-
-    def is_active(self) -> bool:
-        return _output("systemctl", "--user", "is-active", self._unit) is not None
-
-
-class Launchd:
-    name = "launchd"
-    render = staticmethod(service_files.launchd_agent)
-    command_in = staticmethod(service_files.launchd_command)
-    fits = staticmethod(service_files.launchd_agent_fits)
-
-    def __init__(self, vault: str) -> None:
-        self._vault, self._label, self._domain = vault, service_name(vault), f"gui/{os.getuid()}"
-        self._target = f"{self._domain}/{self._label}"
-
-    def answers(self) -> bool:
-        return _output("launchctl", "print", self._domain) is not None
-
-    def enable(self) -> None:
-        # launchd does not make the folder of the log that it opens.
-        os.makedirs(paths.session_dir(), 0o700, exist_ok=True)
-        _run("launchctl", "enable", self._target)
-
-    def start(self) -> None:
-        # A loaded agent keeps the old file's contents, and loading it runs it.
-        self.disable()
-        _run("launchctl", "bootstrap", self._domain, unit_path(self._vault))
-
-    def disable(self) -> None:
-        if _output("launchctl", "print", self._target) is not None:
-            _run("launchctl", "bootout", self._target)
-
-    def is_enabled(self) -> bool:
-        overrides = _output("launchctl", "print-disabled", self._domain) or ""
-        return not any(f'"{self._label}" => {word}' in overrides for word in ("disabled", "true"))
-
-    def is_active(self) -> bool:
-        return "state = running" in (_output("launchctl", "print", self._target) or "")
-
-
-def manager_for(vault: str) -> Systemd | Launchd:
-    return Launchd(vault) if sys.platform == "darwin" else Systemd(vault)
-
-
-def install(vault: str, *, keyfile: str | None = None, assert_offline: bool = False) -> bool:
+def install(options: Options) -> bool:
     """Have the daemon start at login. Returns whether it was started now: one that runs is not locked for this."""
+    vault = options.vault
     paths.require_vault(vault)
-    manager, unit = manager_for(vault), Path(unit_path(vault))
+    manager = manager_for(vault)
     if not manager.answers():
         raise NoServiceManager
-    is_new = not unit.exists()
-    old = [] if is_new else manager.command_in(unit.read_bytes())
-    write_atomically(
-        unit, manager.render(vault, options.daemon_flags(old, keyfile=keyfile, assert_offline=assert_offline))
-    )
+    file = Path(manager.file)
+    is_new = not file.exists()
+    _, old = parse_flags([] if is_new else service_files.command_in(file.read_bytes()))
+    command = [programs.executable("compartmentd"), "--vault", vault, *options.daemon_flags(keeping=old)]
+    write_atomically(file, service_files.render(vault, command, session_environment(), confined=_may_confine(vault)))
     try:
         manager.enable()
     except ServiceFailed:
         if is_new:
-            unit.unlink()
+            file.unlink()
         raise
-    if _daemon_runs(vault):
-        return False
+    with Compartment(vault, owner=True, timeout=TIMEOUT_SECONDS) as client:
+        if client.call_if_running(GetStatus()):
+            return False
     manager.start()
     return True
 
 
 def uninstall(vault: str) -> bool:
-    """Stop the service's daemon and remove its unit. Returns whether there was one."""
-    manager, unit = manager_for(vault), Path(unit_path(vault))
-    if not unit.exists():
+    """Stop the service's daemon and remove its file. Returns whether there was one."""
+    manager = manager_for(vault)
+    if not Path(manager.file).exists():
         return False
-    if manager.answers():
-        manager.disable()
-    # Where no manager answers, as over some SSH logins, systemd's link to the unit is still there.
-    (unit.parent / "default.target.wants" / unit.name).unlink(missing_ok=True)
-    unit.unlink()
+    manager.disable()
+    Path(manager.file).unlink()
     return True
 
 
 def status(vault: str) -> ServiceStatus:
-    manager, unit = manager_for(vault), Path(unit_path(vault))
-    answers, installed = manager.answers(), unit.exists()
+    manager = manager_for(vault)
+    answers, installed = manager.answers(), Path(manager.file).exists()
     return ServiceStatus(
         manager=manager.name if answers else None,
-        unit=str(unit),
+        unit=manager.file,
         installed=installed,
-        current=installed and manager.fits(vault, unit.read_bytes()),
+        current=installed and _is_current(vault, Path(manager.file).read_bytes()),
         enabled=answers and installed and manager.is_enabled(),
         active=answers and installed and manager.is_active(),
     )
 
 
-def _daemon_runs(vault: str) -> bool:
-    with suppress(NotRunning), Client(vault, start=False, timeout=TIMEOUT_SECONDS) as client:
-        client.call("status")
-        return True
-    return False
+def _is_current(vault: str, content: bytes) -> bool:
+    too_confined = service_files.is_confined(content) and not _may_confine(vault)
+    return programs.executable("compartmentd") in service_files.command_in(content) and not too_confined
 
 
-def _run(*command: str) -> str:
-    try:
-        done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=TIMEOUT_SECONDS
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise ServiceFailed(f"`{shlex.join(command)}` failed: {error}") from None
-    if done.returncode:
-        raise ServiceFailed(f"`{shlex.join(command)}` failed: {done.stderr.strip()}")
-    return done.stdout
-
-
-def _output(*command: str) -> str | None:
-    """What a question to the manager printed, or None if the answer was no."""
-    with suppress(ServiceFailed):
-        return _run(*command)
-    return None
+def _may_confine(vault: str) -> bool:
+    """A password manager's command needs the network, and may be setgid. The daemon shuts out the network itself."""
+    reference = settings.read_document(vault).get("settings", {}).get("passphrase")
+    return not (isinstance(reference, dict) and reference.get("source") == "exec")

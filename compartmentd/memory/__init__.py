@@ -1,1 +1,1 @@
-"""The rules: memories, relations, secrets, access and packs. Joins the vault and recall."""
+"""What is stored, the rules for it, and the store. It has no handler and makes no reply."""

@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta
 
-from compartmentd.client.connection import OWNER
 from compartmentd.errors import Denied
 from compartmentd.memory import namespaces
-from compartmentd.memory.types import MAIN, PACKS, Grant
+from compartmentd.memory.types import PACKS, Grant
+from compartmentd.protocol.callers import OWNER, is_owner, least
+from compartmentd.protocol.params import MAIN
 from compartmentd.settings import ChatType, Config, FileGrant, Level
 
-T = TypeVar("T", Level, float)
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
 
 ANYONE = "*"
 CHAT, PEER = "chat:", "peer:"  # grants to these names open namespaces to a kind of chat, or to a correspondent
 STARTER_FACTS = PACKS + "starter"
-_RANK = {"none": 0, "ro": 1, "rw": 2}
 
 
 class Identity(msgspec.Struct, frozen=True):
@@ -34,20 +33,16 @@ class Identity(msgspec.Struct, frozen=True):
     zone: Annotated[str, Meta(max_length=4096)] = "UTC"
     utc_offset: Annotated[int, Meta(gt=-86_400, lt=86_400)] = 0
 
-    def is_outsider(self, config: Config) -> bool:
-        """Others than the owner take part in this conversation."""
-        return self.peer is not None or not config.settings.scope.allows(self.chat_type)
+
+def level_in(rules: Mapping[str, Level], namespace: str) -> Level | None:
+    """Of two spellings of one rule, the lesser holds."""
+    levels = namespaces.best_matches(rules, namespace)
+    return least(*levels) if levels else None
 
 
-def best_match(rules: Mapping[str, T], namespace: str) -> T | None:
-    """An exact name beats the longest prefix (`hr/*`). Of two spellings of one rule, the lesser holds."""
-    name = namespaces.key(namespace)
-    matches = []
-    for pattern, value in rules.items():
-        spelled = namespaces.key(pattern)
-        if spelled == name or (spelled.endswith("*") and name.startswith(spelled[:-1])):
-            matches.append((spelled != name, -len(spelled), value))
-    return min(matches)[2] if matches else None  # the levels rise in alphabetical order
+def callers_grants(grants: Mapping[str, Grant]) -> dict[str, Grant]:
+    """Those in force for callers, and not for chats or peers. A record outlives its last rule, to be merged."""
+    return {name: grant for name, grant in grants.items() if grant.grants and not name.startswith((CHAT, PEER))}
 
 
 def restricts(grant: Grant | FileGrant) -> bool:
@@ -61,15 +56,15 @@ class Access:
         self._who = who
         self.unregistered: Denied | None = None
         self._own: str | None = None  # a correspondent's namespace; by name, since a peer's id may end in `*`
-        self.outsider = who.is_outsider(config)
-        self.owner = not who.agent and who.caller == OWNER and not self.outsider
-        # A grant's record outlives its last rule, so that it can be written again and merged.
-        live = {name: grant for name, grant in sealed.items() if grant.grants}
+        # Others than the owner take part in this conversation.
+        self.outsider = who.peer is not None or not config.settings.scope.allows(who.chat_type)
+        self.owner = is_owner(who.caller, agent=who.agent, outsider=self.outsider)
+        self.at_command_line = not who.agent and not self.outsider
         if not self.owner:
             self._hold_to(config.callers)
-            self._hold_to({name: grant for name, grant in live.items() if not name.startswith((CHAT, PEER))})
+            self._hold_to(callers_grants(sealed))
         if self.outsider:
-            self._keep_outside(live)
+            self._keep_outside({name: grant for name, grant in sealed.items() if grant.grants})
 
     @property
     def unrestricted(self) -> bool:
@@ -79,14 +74,20 @@ class Access:
         # The starter facts are public: only a rule that names them hides them.
         unlisted: Level = "ro" if namespace == STARTER_FACTS else "none"
         tables = self._tables[:-1] if namespace == self._own else self._tables
-        levels = (best_match(table, namespace) or unlisted for table in tables)
-        return min(levels, key=_RANK.__getitem__, default="rw")
+        return least(*(level_in(table, namespace) or unlisted for table in tables))
 
     def can_read(self, namespace: str) -> bool:
         return not self._tables or self.level(namespace) != "none"
 
     def can_write(self, namespace: str) -> bool:
         return not self._tables or self.level(namespace) == "rw"
+
+    def require_owners_rights(self) -> None:
+        """The owner's, or those of another name at the owner's command line that no grant restricts."""
+        if not self.at_command_line:
+            raise Denied("only the owner may do this, from the command line of a private session", "")
+        if not self.unrestricted:
+            raise Denied(f"only the owner may do this, and the caller {self._who.caller!r} is restricted", "")
 
     def require_registered(self) -> None:
         """A misspelt name is told so: empty answers would pass for an empty memory."""

@@ -1,4 +1,4 @@
-"""One request to an unlocked vault: who asks, what they may see, and how they are answered."""
+"""One request to an unlocked vault: who asks, when, and what they may see and change."""
 
 from __future__ import annotations
 
@@ -8,50 +8,49 @@ from collections.abc import Callable
 from datetime import date, datetime
 from difflib import get_close_matches
 from hashlib import blake2b
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from compartmentd.errors import InvalidInput, NotFound, VaultDamaged
 from compartmentd.memory import namespaces, times
-from compartmentd.memory.access import STARTER_FACTS, Access, Identity, best_match
+from compartmentd.memory.access import STARTER_FACTS, Access, Identity
+from compartmentd.memory.intake import Admitted, admit
 from compartmentd.memory.lookup import View
-from compartmentd.memory.store import Store
-from compartmentd.memory.transaction import Transaction
-from compartmentd.memory.types import PACKS, Grant, Memory, Relation
+from compartmentd.memory.types import PACKS, Author, Grant, Memory, Relation
 from compartmentd.protocol.projects import CAPTURES
 from compartmentd.recall.entries import Filter
 from compartmentd.settings import Config, FileGrant
 from compartmentd.vault.records import Kind
 
+if TYPE_CHECKING:  # a locked daemon has loaded neither the model nor its libraries
+    from compartmentd.memory.store import Store
+    from compartmentd.memory.transaction import Transaction
+
 R = TypeVar("R")
+V = TypeVar("V", bound=Memory | Relation)
 T = TypeVar("T", Memory, Relation)
-Reply = dict[str, Any]
 
 MIN_PREFIX = 6
 MAX_SUGGESTED = 60  # characters, so that the smallest briefing has room for it
 _HEX = re.compile(rf"[0-9a-f]{{{MIN_PREFIX},32}}")
 
 
-class Channel(Protocol):
-    """The way back to the client before the answer is ready. Both raise once the vault is being locked."""
-
-    def part(self, value: object) -> None:
-        """Send a piece of the answer. It waits for the client, so never call it while holding the writer."""
-
-    def progress(self, done: int, total: int) -> None:
-        """Say how far the work is, unless the client is not reading."""
-
-
 class Call:
     def __init__(
-        self, store: Store, config: Config, who: Identity, channel: Channel, token: bytes, resent: bool = False
+        self, store: Store, config: Config, who: Identity, token: bytes, *, resent: bool = False, writes: bool = False
     ) -> None:
-        self.store, self.catalog, self.who, self.channel = store, store.catalog, who, channel
+        self.store, self.catalog, self.who = store, store.catalog, who
         self.config, self.settings = config, config.settings
         self.access = Access(who, self.catalog.grants, config)
         self.zone = times.zone_of(who.zone, who.utc_offset)
         self.now = time.time()
-        self._token, self.resent = token, resent
+        self._token, self.resent, self._writes = token, resent, writes
         self._new_namespaces: dict[str, str] = {}  # by key, so that the items of a batch agree on a spelling
+
+    @property
+    def author(self) -> Author:
+        """What every write to the store needs."""
+        assert self._writes, "this operation is not declared as one that writes"
+        return Author(self.who.caller)
 
     def require_trustworthy_grants(self) -> None:
         """Damage may have taken a grant with it, and a missing grant would open everything."""
@@ -67,8 +66,11 @@ class Call:
         """Random, yet the same if this request is sent again: the id itself shows that it was applied."""
         return blake2b(f"{position} {self.who.caller}".encode(), key=self._token, digest_size=16).hexdigest()
 
+    def admit(self, value: V) -> Admitted[V]:
+        return admit(value, self.store.vault.head.salt)
+
     def write(self, action: str, plan: Callable[[Transaction], R]) -> R:
-        return self.store.write(self.who.caller, action, plan)
+        return self.store.write(self.author, action, plan)
 
     def target_namespace(self, named: str | None) -> str:
         """Where a new memory or relation goes."""
@@ -86,16 +88,16 @@ class Call:
         alike = (each for each in self._in_use() if namespaces.key(each) == key and self.access.can_read(each))
         return list({namespace, *alike})
 
-    def unknown_namespace(self, named: str | None) -> Reply:
+    def namespace_warning(self, named: str | None) -> str | None:
         """A misspelt name is told so: an empty answer would pass for an empty memory."""
         if not named or self._spelled(named) in self.catalog.counts.namespaces:
-            return {}
+            return None
         known = {namespaces.key(each): each for each in self._in_use() if self.access.can_read(each)}
         if namespaces.key(named) in known:
-            return {}
+            return None
         near = [known[each] for each in get_close_matches(namespaces.key(named), known, 1, 0.75)]
         advice = f"; did you mean {near[0]!r}?" if near and len(near[0]) <= MAX_SUGGESTED else ""
-        return {"warning": "nothing is stored in this namespace" + advice}
+        return "nothing is stored in this namespace" + advice
 
     def readable(self) -> list[str]:
         return [namespace for namespace in self.catalog.namespaces if self.access.can_read(namespace)]
@@ -106,11 +108,21 @@ class Call:
             return self.named_namespaces(named)
         return [namespace for namespace in self.readable() if self.spans(namespace, with_packs=with_packs)]
 
+    def volunteered(self) -> list[str]:
+        """The namespaces that are shown unasked. What others said is found on request only."""
+        spanned = self.spanned(None, with_packs=False)
+        return [each for each in spanned if self.access.outsider or not each.startswith(namespaces.CORRESPONDENTS)]
+
+    def sizes(self) -> dict[str, int]:
+        """How many current memories each namespace that the caller may read has, if any."""
+        return self.catalog.index.counts(self.filter(self.readable()))
+
     def filter(self, spanned: list[str], **conditions: Any) -> Filter:
         return Filter(namespaces=spanned, now=self.now, **conditions)
 
     def half_lives(self, spanned: list[str]) -> dict[str, float]:
-        return {each: days for each in spanned if (days := best_match(self.settings.half_life_days, each))}
+        lives = {each: min(namespaces.best_matches(self.settings.half_life_days, each), default=0) for each in spanned}
+        return {each: days for each, days in lives.items() if days}
 
     def sees(self, value: Memory | Relation, view: View | None = None) -> bool:
         if not self.access.can_read(value.namespace):
@@ -118,7 +130,7 @@ class Call:
         if isinstance(value, Memory):
             return not value.expired(self.now)
         # A relation repeats its source's claim, so it is hidden wherever that is.
-        source = (view or self.catalog).get(Memory, value.src_id) if value.src_id else None
+        source = (view or self.catalog).source_of(value)
         return source is None or self.sees(source)
 
     def resolve(self, value_type: type[T], named: str, field: str, view: View | None = None) -> T:
@@ -133,10 +145,19 @@ class Call:
             raise NotFound(f"{field}: no {noun} has this id", f"use an id from a reply, or {MIN_PREFIX}+ of its digits")
         return found[0]
 
-    def erased_before(self, named: str, view: View) -> str | None:
-        """The id, if this request is being sent again and finds its work done."""
-        record_id = named.strip().lower()
-        return record_id if self.resent and view.knows(record_id) and not view.value(record_id) else None
+    def erase(self, value_type: type[T], named: str, field: str, action: str) -> str:
+        """Erase a memory or a relation, and return its whole id."""
+
+        def plan(transaction: Transaction) -> str:
+            record_id = named.strip().lower()
+            if self.resent and transaction.knows(record_id) and not transaction.value(record_id):
+                return record_id  # this request was sent again, and finds its work done
+            value = self.resolve(value_type, named, field, transaction)
+            self.access.require_write(value.namespace)
+            transaction.erase(value.id)
+            return value.id
+
+        return self.write(action, plan)
 
     def spans(self, namespace: str, *, with_packs: bool) -> bool:
         if namespace == STARTER_FACTS:

@@ -16,7 +16,7 @@ import msgspec
 from compartmentd.memory import types
 from compartmentd.memory.counts import Counts
 from compartmentd.memory.lookup import Key, KeyTable, View
-from compartmentd.memory.types import Grant, Memory, Value
+from compartmentd.memory.types import Grant, Memory, Value, is_current
 from compartmentd.recall.entries import Filter, IndexEntry
 from compartmentd.recall.index import Index
 from compartmentd.recall.model.features import Featurizer
@@ -27,7 +27,7 @@ class _Held(msgspec.Struct, gc=False):
     kind: int
     stored: bytes  # kept encoded: it is a third of the size, and decoding one takes a microsecond
     row: int | None = None  # in the recall index, which holds only current memories
-    mounted: bool = False  # a pack's fact, which is no record of the vault
+    from_pack: bool = False  # a pack's fact, which is no record of the vault
 
 
 START_DIGITS = 3
@@ -68,12 +68,12 @@ class Catalog(View):
     def vault_values(self) -> Iterator[Value]:
         """Every value that the vault holds, in the order first written."""
         for record_id, held in self._held.copy().items():
-            if not held.mounted and (value := self.value(record_id)):
+            if not held.from_pack and (value := self.value(record_id)):
                 yield value
 
     def memory_at(self, row: int) -> Memory | None:
         memory = self.get(Memory, self._row_ids[row])
-        return memory if memory and memory.superseded_by is None else None
+        return memory if memory and memory.current else None
 
     def _text_at(self, row: int) -> str:
         memory = self.memory_at(row)
@@ -90,15 +90,15 @@ class Catalog(View):
         """The ids of memories that are hidden, but not yet removed."""
         return [record_id for record_id, instant in self.expiries.copy().items() if instant <= now]
 
-    def apply(self, records: Iterable[Record], *, mounted: bool = False) -> None:
-        """Take in records of distinct ids. A current memory that is new here has its features as `derived`."""
+    def apply(self, records: Iterable[Record], *, from_pack: bool = False) -> None:
+        """Take in records of distinct ids. A current memory that is new here comes with its features."""
         entries: list[IndexEntry] = []
         added: list[_Held] = []
         namespaces = set()
         for record in records:
             value = types.decode(record.id, record.kind, record.value)
-            held = _TOMBSTONE if record.kind == Kind.TOMBSTONE else _Held(record.kind, record.value, None, mounted)
-            current = value if isinstance(value, Memory) and value.superseded_by is None else None
+            held = _TOMBSTONE if record.kind == Kind.TOMBSTONE else _Held(record.kind, record.value, None, from_pack)
+            current = value if is_current(value) else None
             if before := self._held.get(record.id):
                 held.row = self._withdraw(record.id, before, current)
             else:
@@ -111,7 +111,7 @@ class Catalog(View):
             if current:
                 self.counts.place(len(self._row_ids) - 1 if held.row is None else held.row, current)
             self._held[record.id] = held
-            if value and not mounted:
+            if value and not from_pack:
                 self._register(value)
         if entries:
             if not namespaces <= self.namespaces:
@@ -119,9 +119,9 @@ class Catalog(View):
             for held, row in zip(added, self.index.add(entries), strict=True):
                 held.row = row
 
-    def unmount(self, record_ids: Iterable[str]) -> None:
+    def remove_pack(self, record_ids: Iterable[str]) -> None:
         for record_id in record_ids:
-            if (held := self._held.get(record_id)) and held.mounted:
+            if (held := self._held.get(record_id)) and held.from_pack:
                 self._withdraw(record_id, held, None)
                 del self._held[record_id]
 

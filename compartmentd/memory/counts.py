@@ -1,4 +1,4 @@
-"""Running tallies of a catalog, so that an overview need not decode every record.
+"""Running counts of a catalog, so that an overview need not decode every record.
 
 Only the catalog's writer changes them. Readers take no lock: each copy that they make is one step for the
 interpreter. A name goes with the last value that holds it, so nothing forgotten lingers here.
@@ -11,7 +11,7 @@ from collections import Counter
 
 import numpy as np
 
-from compartmentd.memory.types import Memory, Relation, Value
+from compartmentd.memory.types import Memory, Relation, Value, is_current
 from compartmentd.recall.arrays import Floats, Ints
 from compartmentd.recall.text.folding import fold
 
@@ -101,7 +101,7 @@ def _counted_namespace(value: Value) -> str | None:
 
 
 def _counted_tags(value: Value) -> tuple[str, ...]:
-    return value.tags if isinstance(value, Memory) and value.superseded_by is None and not value.from_pack else ()
+    return value.tags if is_current(value) and not value.from_pack else ()
 
 
 def _decrease(counts: Counter[str], name: str) -> int:

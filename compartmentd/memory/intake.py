@@ -1,6 +1,6 @@
 """The one way in for memories and relations: credentials are taken out, and then the text is embedded.
 
-A draft accepts only what came through here, so a later way of storing cannot forget either step.
+A transaction accepts only what came through here, so a later way of storing cannot forget either step.
 """
 
 from __future__ import annotations
@@ -8,20 +8,22 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from hashlib import blake2b
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
 from compartmentd import scanner
 from compartmentd.errors import InvalidInput, NotOneClaim
-from compartmentd.memory.types import Memory, Relation
-from compartmentd.recall.model.features import Featurizer
+from compartmentd.memory.types import Memory, Relation, is_current
 from compartmentd.scanner.judging import names_credential
 from compartmentd.scanner.references import SCHEME
 
 T = TypeVar("T", bound=Memory | Relation)
 T_co = TypeVar("T_co", bound=Memory | Relation, covariant=True)
+
+if TYPE_CHECKING:
+    from compartmentd.recall.model.features import Featurizer
 
 # A key, hash, path or URL is one thing, however long it is.
 _LONG_TOKEN = re.compile(r"(?<=ssh-rsa )\S+|[!-~]{40,}")
@@ -35,6 +37,10 @@ class Admitted(msgspec.Struct, Generic[T_co]):
     secrets: dict[str, str]  # by name
     features: bytes = b""
     label: str = ""  # of the model that made the features
+
+    def as_value(self, value: T) -> Admitted[T]:
+        """The same text or triple, with other fields around it."""
+        return Admitted(value, self.secrets, self.features, self.label)
 
 
 def admit(value: T, salt: bytes) -> Admitted[T]:
@@ -64,9 +70,7 @@ def admit(value: T, salt: bytes) -> Admitted[T]:
 def embed(admitted: Sequence[Admitted[Memory | Relation]], featurizer: Featurizer) -> None:
     """Give each current memory its features. This is the slow part of a write, so it runs before the write's turn."""
     waiting = [
-        (item, item.value.text)
-        for item in admitted
-        if isinstance(item.value, Memory) and item.value.superseded_by is None and item.label != featurizer.label
+        (item, item.value.text) for item in admitted if is_current(item.value) and item.label != featurizer.label
     ]
     texts = [text for _, text in waiting]
     features = featurizer.describe_many(texts) if len(texts) > 1 else map(featurizer.describe, texts)
@@ -74,20 +78,21 @@ def embed(admitted: Sequence[Admitted[Memory | Relation]], featurizer: Featurize
         item.features, item.label = described, featurizer.label
 
 
-def require_one_claim(text: str, max_chars: int, where: str = "") -> None:
+def require_one_claim(text: str, max_chars: int) -> None:
+    """Against lists and essays, which embed poorly and cannot be corrected in part."""
     if not max_chars:
         return
     lines = text.strip().splitlines()
     plain = "\n".join(lines)
     heading = _HEADING.search(plain)
     if not all(map(str.strip, lines)):
-        raise NotOneClaim(f"{where}text: it has several paragraphs")
+        raise NotOneClaim("text: it has several paragraphs")
     if len(lines) > 1 and _LIST_ITEM.search(plain):
-        raise NotOneClaim(f"{where}text: it is a list")
+        raise NotOneClaim("text: it is a list")
     if heading and (len(lines) > 1 or not heading[1].islower()):  # "# of replicas is 3" is a claim
-        raise NotOneClaim(f"{where}text: it has a heading")
+        raise NotOneClaim("text: it has a heading")
     if len(plain) > max_chars and len(_LONG_TOKEN.sub(_weigh, plain)) > max_chars:
-        raise NotOneClaim(f"{where}text: it has {len(plain):,} characters; the limit is {max_chars} (max_memory_chars)")
+        raise NotOneClaim(f"text: it has {len(plain):,} characters; the limit is {max_chars} (max_memory_chars)")
 
 
 def _weigh(token: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""The exact keys by which values are found, and a table of them."""
+"""Finding values by exact keys, the same way in what is committed and in a write in the making."""
 
 from __future__ import annotations
 
@@ -75,10 +75,10 @@ def references(value: Value) -> list[str]:
 
 def keys_of(value: Value) -> Iterator[Key]:
     if isinstance(value, Memory):
-        if value.superseded_by is None:
-            yield same_text(value)
-        else:
+        if value.superseded_by:
             yield from (former_text(value), of_successor(value.superseded_by))
+        else:
+            yield same_text(value)
         if value.aliases:
             yield from map(of_alias, value.aliases)
         if value.origin:
@@ -139,5 +139,19 @@ class View(ABC):
     def find(self, value_type: type[V], key: Key) -> list[V]:
         return [value for record_id in self.ids(key) if (value := self.get(value_type, record_id))]
 
+    def source_of(self, relation: Relation) -> Memory | None:
+        return self.get(Memory, relation.src_id) if relation.src_id else None
+
     def every(self, value_type: type[V]) -> list[V]:
         return self.find(value_type, of_type(value_type))
+
+
+class Overlay(View):
+    """Changes that are not yet committed, over a view of what is."""
+
+    def __init__(self, committed: View) -> None:
+        self._committed, self._keys = committed, KeyTable()
+
+    def ids(self, key: Key) -> list[str]:
+        candidates = dict.fromkeys(self._committed.ids(key) + self._keys.ids(key))
+        return [each for each in candidates if (value := self.value(each)) and key in keys_of(value)]

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from typing import TypeVar
 
-from compartmentd.memory.types import MAIN, PACKS
+from compartmentd.memory.types import PACKS
+from compartmentd.protocol.params import MAIN
 from compartmentd.protocol.projects import CAPTURES
 from compartmentd.recall.text.folding import fold
 
+T = TypeVar("T")
 CORRESPONDENTS = ("peer/", "group/", "channel/")
 _BEFORE_ID = (*CORRESPONDENTS, CAPTURES)  # two people, or two folders, may differ in case alone
 RESERVED = (MAIN, "daily", *(prefix + "*" for prefix in (PACKS, *_BEFORE_ID)))
@@ -20,6 +23,16 @@ def key(name: str) -> str:
     head, slash, rest = name.partition("/")
     prefix = fold(head) + slash
     return prefix + rest if prefix in _BEFORE_ID else fold(name)
+
+
+def best_matches(rules: Mapping[str, T], namespace: str) -> list[T]:
+    """The value of each spelling of the closest rule. An exact name beats the longest prefix (`hr/*`)."""
+    name, found = key(namespace), dict[tuple[bool, int], list[T]]()
+    for pattern, value in rules.items():
+        spelled = key(pattern)
+        if spelled == name or (spelled.endswith("*") and name.startswith(spelled[:-1])):
+            found.setdefault((spelled == name, len(spelled)), []).append(value)
+    return found[max(found)] if found else []
 
 
 def is_pattern(name: str) -> bool:

@@ -1,4 +1,7 @@
-"""A pack's file: the magic, the signer's Ed25519 key, a signature, and then the facts with their features."""
+"""Packs of facts. A pack's file is the magic, the signer's Ed25519 key, a signature, and the facts with their features.
+
+Its facts are added to the catalog, but are no records of the vault.
+"""
 
 from __future__ import annotations
 
@@ -14,12 +17,12 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, msgpack
 
-import compartmentd
 from compartmentd.errors import BadPack, InvalidInput
 from compartmentd.memory.catalog import Catalog
 from compartmentd.memory.types import PACKS, InstalledPack, Memory
+from compartmentd.protocol.operations.packs import MAX_FACT_TEXT, MAX_PACK_FACTS
 from compartmentd.recall.model.features import Featurizer
-from compartmentd.rpc.operations.upkeep import MAX_PACK_FACTS
+from compartmentd.recall.model.runtime import BUNDLED
 from compartmentd.system import paths
 from compartmentd.system.files import write_file
 from compartmentd.vault.records import Kind, Record
@@ -30,12 +33,12 @@ BODY_START = len(MAGIC) + KEY_SIZE + SIGNATURE_SIZE
 STARTER = "starter"
 NAME = r"\A[a-z0-9][a-z0-9._-]{0,63}\Z"
 
-STARTER_FILE = Path(compartmentd.__file__).parent / "bundled" / "starter.pack"
+STARTER_FILE = BUNDLED / "starter.pack"
 STARTER_NAMESPACE = PACKS + STARTER
 
 
-class Fact(msgspec.Struct, array_like=True, gc=False):
-    text: Annotated[str, Meta(min_length=1, max_length=2000)]
+class PackedFact(msgspec.Struct, array_like=True, gc=False):
+    text: Annotated[str, Meta(min_length=1, max_length=MAX_FACT_TEXT)]
     source: Annotated[str, Meta(max_length=1024)]
     tags: Annotated[tuple[Annotated[str, Meta(max_length=256)], ...], Meta(max_length=64)]
     features: bytes
@@ -46,7 +49,7 @@ class Pack(msgspec.Struct):
     version: Annotated[str, Meta(max_length=64)]
     built: date
     label: Annotated[str, Meta(max_length=64)]  # of the model that made the features
-    facts: Annotated[list[Fact], Meta(max_length=MAX_PACK_FACTS)]
+    facts: Annotated[list[PackedFact], Meta(max_length=MAX_PACK_FACTS)]
 
 
 def build_pack(
@@ -57,7 +60,7 @@ def build_pack(
         raise InvalidInput("name: use lower-case letters, digits, dots, hyphens and underscores")
     distinct = {text: (source, tuple(tags)) for text, source, tags in facts}
     features = featurizer.describe_many(list(distinct))
-    rows = [Fact(text, *rest, each) for (text, rest), each in zip(distinct.items(), features, strict=True)]
+    rows = [PackedFact(text, *rest, each) for (text, rest), each in zip(distinct.items(), features, strict=True)]
     return msgpack.encode(Pack(name, version, date.today(), featurizer.label, rows))
 
 
@@ -118,7 +121,7 @@ def fits(pack: Pack, featurizer: Featurizer) -> bool:
     if pack.label != featurizer.label:
         return False
     try:
-        mount(Catalog(featurizer), pack, None)
+        add_pack(Catalog(featurizer), pack, None)
     except (ValueError, IndexError, struct.error, msgspec.DecodeError):
         return False
     return True
@@ -129,7 +132,7 @@ def refit(pack: Pack, featurizer: Featurizer) -> bytes:
     return msgpack.encode(featurizer.describe_many([fact.text for fact in pack.facts]))
 
 
-def mount(catalog: Catalog, pack: Pack, refitted: bytes | None) -> None:
+def add_pack(catalog: Catalog, pack: Pack, refitted: bytes | None) -> None:
     features = msgpack.decode(refitted, type=list[bytes]) if refitted else [fact.features for fact in pack.facts]
     common = Memory(
         created=datetime.combine(pack.built, time(), UTC).timestamp(),
@@ -144,19 +147,19 @@ def mount(catalog: Catalog, pack: Pack, refitted: bytes | None) -> None:
         if not catalog.knows(fact_id):  # else it was forgotten or superseded
             memory = msgspec.structs.replace(common, text=fact.text, source=fact.source, tags=fact.tags)
             records[fact_id] = Record(fact_id, Kind.MEMORY, msgpack.encode(memory), described)
-    catalog.apply(records.values(), mounted=True)
+    catalog.apply(records.values(), from_pack=True)
 
 
-def mount_starter(catalog: Catalog) -> None:
+def add_starter(catalog: Catalog) -> None:
     pack, featurizer = starter_pack(), catalog.featurizer
     if pack.label == featurizer.label:
-        mount(catalog, pack, None)
+        add_pack(catalog, pack, None)
         return
     # The facts are public, so their features for another model can be kept outside the vault.
     digest = sha256("".join([featurizer.label, *fact_ids(pack)]).encode()).hexdigest()[:16]
-    cache = Path(paths.home_dir(), "state", f"starter-{digest}.features")
+    cache = Path(paths.state_dir(), f"starter-{digest}.features")
     refitted = cache.read_bytes() if cache.exists() else refit(pack, featurizer)
     if not cache.exists():
         with suppress(OSError):  # then the next unlock is as slow as this one
             write_file(cache, refitted)
-    mount(catalog, pack, refitted)
+    add_pack(catalog, pack, refitted)

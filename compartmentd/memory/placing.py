@@ -1,46 +1,83 @@
-from __future__ import annotations
+"""Putting a memory into the vault, whether it is stored, imported or mirrored.
 
-from typing import Any
+Similarity never discards a write: only the same text in the same namespace is a duplicate.
+"""
+
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
 from compartmentd.errors import InvalidInput
 from compartmentd.memory import lookup, times
 from compartmentd.memory.call import Call
+from compartmentd.memory.intake import Admitted
 from compartmentd.memory.lookup import View
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Memory, clean_tags
-from compartmentd.rpc.operations.tools import MAX_TAGS
+from compartmentd.protocol.operations.memories import Fact
+from compartmentd.protocol.params import MAX_TAGS
 
 MAX_ALIASES = 100
 
 
-def new_memory(call: Call, record_id: str, fields: dict[str, Any]) -> Memory:
-    """A memory from checked arguments, with its days read in the caller's time zone."""
-    discovered, expires = fields["discovered"], fields["expires"]
-    lasting = expires is None or times.is_never(expires)
-    last_day = None if lasting else times.last_day("expires", expires, call.today, call.zone)
+def new_memory(call: Call, record_id: str, fact: Fact, namespace: str) -> Memory:
+    """With its days read in the caller's time zone."""
+    discovered, expires = fact.discovered, fact.expires
+    last_day = None
+    if expires is not None and not times.is_never(expires):
+        last_day = times.last_day("expires", expires, call.today, call.zone)
     return Memory(
         id=record_id,
         created=call.now,
         author=call.who.caller,
-        text=fields["text"],
-        source=fields["source"],
+        text=fact.text,
+        source=fact.source or "",
         discovered=(call.today if discovered is None else times.day("discovered", discovered, call.zone)).isoformat(),
-        namespace=fields["namespace"],
-        tags=clean_tags(fields["tags"]),
-        importance=fields["importance"],
-        kind=fields["kind"],
+        namespace=namespace,
+        tags=clean_tags(fact.tags),
+        importance=fact.importance,
+        kind=fact.kind,
         expires=last_day.isoformat() if last_day else None,
         expires_at=times.end_of(last_day, call.zone) if last_day else None,
-        quarantined=fields["quarantined"],
-        supersedes=tuple(fields["supersedes"]),
+        quarantined=fact.quarantined,
+        supersedes=tuple(fact.supersedes),
     )
 
 
-def duplicate_of(transaction: Transaction, memory: Memory, now: float) -> Memory | None:
-    same = transaction.find(Memory, lookup.same_text(memory))
-    return next((each for each in same if not each.expired(now) and each.id not in memory.supersedes), None)
+def place(
+    transaction: Transaction,
+    item: Admitted[Memory],
+    now: float,
+    again: Callable[[Memory], Memory | None],
+    *,
+    nearby: Iterable[str] = (),
+    may_add: bool = True,
+) -> Memory | None:
+    """Add a memory, unless it has a duplicate in its own namespace or one `nearby`.
+
+    Then `again` says what that one becomes, or None to leave it alone, and the duplicate is returned.
+    """
+    places = (item.value.namespace, *nearby)
+    kept = next(filter(None, (duplicate_of(transaction, replace(item.value, namespace=n), now) for n in places)), None)
+    if kept is None:
+        if may_add:
+            transaction.add(item)
+    elif merged := again(kept):
+        transaction.keep_secrets(item, merged)
+        if merged != kept:
+            transaction.update(merged)
+        return merged
+    return kept
+
+
+def same_text(view: View, memory: Memory, now: float) -> list[Memory]:
+    """The current memories that have its text and namespace. Earlier versions may repeat a text freely."""
+    same = view.find(Memory, lookup.same_text(memory)) if memory.current else []
+    return [each for each in same if not each.expired(now)]
+
+
+def duplicate_of(view: View, memory: Memory, now: float) -> Memory | None:
+    return next((each for each in same_text(view, memory, now) if each.id not in memory.supersedes), None)
 
 
 def merge_duplicate(kept: Memory, again: Memory) -> Memory:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from typing import Any
 
 from compartmentd.memory import types
 from compartmentd.memory.access import ANYONE, CHAT
@@ -18,7 +17,7 @@ GRANTING = {"grant", "revoke"}
 
 
 class Recovery:
-    """For use once the survey's records have been read."""
+    """For use once the verification's records have been read."""
 
     def __init__(self, verification: Verification, caller: str) -> None:
         self.verification, self._caller = verification, caller
@@ -26,7 +25,7 @@ class Recovery:
     def closing_change(self) -> Change:
         verification = self.verification
         records = [Record(each, Kind.TOMBSTONE) for each in self._absent(erased=True)]
-        if self._grant_may_be_lost():
+        if self.grant_may_be_lost:
             for name in FALLBACKS:
                 if name == ANYONE or grant_id(name) in verification.history.latest:
                     closed = Grant(created=time.time(), author=self._caller, caller=name, grants={"*": "none"})
@@ -34,14 +33,9 @@ class Recovery:
         lost = sorted(set(self._absent(erased=False)) - {record.id for record in records})
         return Change(self._caller, "recover", records, lost=lost, gaps=sorted(verification.history.gaps))
 
-    def losses(self) -> dict[str, Any]:
-        verification = self.verification
-        return {
-            "lost": len(self._absent(erased=False)) + self._unnamed(),
-            "lost_audit_entries": verification.history.lost_entries,
-            "count_is_certain": verification.vault.plain_head is not None,
-            "access_closed": self._grant_may_be_lost(),
-        }
+    @property
+    def lost(self) -> int:
+        return len(self._absent(erased=False)) + self._unnamed()
 
     def _absent(self, *, erased: bool) -> list[str]:
         return sorted(
@@ -52,7 +46,8 @@ class Recovery:
         """Lost rows that the audit chain cannot account for, because their entries were lost too."""
         return max(self.verification.lost_rows + len(self.verification.replayed) - len(self.verification.absent), 0)
 
-    def _grant_may_be_lost(self) -> bool:
+    @property
+    def grant_may_be_lost(self) -> bool:
         verification = self.verification
         vault, history = verification.vault, verification.history
         # A grant that two copies changed was last written by their merge.

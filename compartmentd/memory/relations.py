@@ -3,28 +3,29 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 from msgspec.structs import replace
 
 from compartmentd.errors import InvalidInput
 from compartmentd.memory import lookup, times
 from compartmentd.memory.call import Call
-from compartmentd.memory.types import Memory, Relation
+from compartmentd.memory.lookup import View
+from compartmentd.memory.types import Relation
+from compartmentd.protocol.operations.relations import Link
 
 
-def new_relation(call: Call, record_id: str, fields: dict[str, Any]) -> Relation:
+def new_relation(call: Call, record_id: str, link: Link, namespace: str, src_id: str | None) -> Relation:
     relation = Relation(
         id=record_id,
         created=call.now,
         author=call.who.caller,
-        subject=fields["subject"].strip(),
-        predicate=fields["predicate"].strip(),
-        object=fields["object"].strip(),
-        namespace=fields["namespace"],
-        src_id=fields["src_id"],
-        valid_from=times.start("valid_from", fields["valid_from"], call.zone),
-        valid_to=times.end("valid_to", fields["valid_to"], call.zone),
+        subject=link.subject.strip(),
+        predicate=link.predicate.strip(),
+        object=link.object.strip(),
+        namespace=namespace,
+        src_id=src_id,
+        valid_from=times.start("valid_from", link.valid_from, call.zone),
+        valid_to=times.end("valid_to", link.valid_to, call.zone),
     )
     if start(relation) > end(relation):
         raise InvalidInput("valid_from: it is after valid_to")
@@ -43,9 +44,10 @@ def count_relations(call: Call) -> int:
     return sum(map(call.sees, call.catalog.every(Relation)))
 
 
-def ended_with(relation: Relation, source: Memory | None) -> Relation:
-    """A relation stops being current when the memory that it came from does."""
-    if source is None or source.superseded_by is None:
+def in_effect(view: View, relation: Relation) -> Relation:
+    """A relation stops holding when the memory that it came from is superseded."""
+    source = view.source_of(relation)
+    if source is None or source.current:
         return relation
     return replace(relation, valid_to=min(end(relation), source.superseded_at or source.created))
 

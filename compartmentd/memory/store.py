@@ -1,12 +1,12 @@
-"""An unlocked vault with its catalog, and the one path by which both change."""
+"""An unlocked vault with its catalog. Every change of either is made here."""
 
 from __future__ import annotations
 
 import logging
-import threading
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -14,12 +14,16 @@ from msgspec.structs import replace
 from compartmentd.errors import CompartmentError, StorageFailed, VaultLocked
 from compartmentd.memory import indexing, packs
 from compartmentd.memory.indexing import labelled
+from compartmentd.memory.locks import Rank, RankedLock
 from compartmentd.memory.transaction import Transaction
-from compartmentd.memory.types import InstalledPack
+from compartmentd.memory.types import Author, InstalledPack
 from compartmentd.recall.model.features import Featurizer
 from compartmentd.system import drafts
+from compartmentd.vault.keyslots import Factors
+from compartmentd.vault.progress import STEP, Progress
 from compartmentd.vault.records import Kind, Record
-from compartmentd.vault.vault import Vault
+from compartmentd.vault.repair import rewrite
+from compartmentd.vault.vault import OtherCopy, Vault
 from compartmentd.vault.writing import Change
 
 R = TypeVar("R")
@@ -36,7 +40,7 @@ class Store:
     def __init__(self, vault: Vault, featurizer: Featurizer, keyfile_digest: bytes | None) -> None:
         self.vault = vault
         self.keyfile_digest = keyfile_digest  # so that confirming the passphrase needs no keyfile
-        self.writer = threading.RLock()  # whoever touches the vault's file, or changes the catalog, holds it
+        self._writer = RankedLock(Rank.WRITER)
         self._jobs: deque[_Job] = deque()
         self._searches: deque[str] = deque()  # by whom; a deque, since readers add to it without a lock
         self._unflushed: Counter[str] = Counter()
@@ -49,27 +53,68 @@ class Store:
             except StorageFailed as error:
                 logging.warning("rebuilt search data was not saved: %s", error)
 
-    def write(self, caller: str, action: str, plan: Callable[[Transaction], R]) -> R:
+    def write(self, author: Author, action: str, plan: Callable[[Transaction], R]) -> R:
         """Run a plan and make its changes durable. Writes that wait together commit together."""
-        reply: R = self._submit(_Job(Change(caller, action), plan, False, Future()))
+        reply: R = self._submit(_Job(Change(author, action), plan, False, Future()))
         return reply
 
     def audit(self, caller: str, action: str, read: Sequence[str] = ()) -> None:
         """Record, durably, something that changes no content."""
         self._submit(_Job(Change(caller, action, read=read), lambda _: None, True, Future()))
 
+    def merge(self, author: Author, records: list[Record], other: OtherCopy, progress: Progress) -> None:
+        """Call it within the `still()` in which the records were worked out."""
+        with self._writer:
+            self._require_changeable(catching_up=True)
+            self.vault.commit_merge(author, self._labelled(records), other, progress)
+            # Grants first: no search may see a memory before the rule that hides it.
+            records = sorted(records, key=lambda record: (record.kind != Kind.GRANT, record.kind != Kind.TOMBSTONE))
+            for start in range(0, len(records), STEP):
+                self._show(records[start : start + STEP])
+
+    def rekey(self, author: Author, action: str, factors: Factors, progress: Progress) -> None:
+        with self._writer:
+            self._require_changeable()
+            rewrite.rekey(self.vault, factors, Change(author, action), progress)
+            self.keyfile_digest = factors.keyfile_digest
+
+    def reindex(
+        self, author: Author, featurizer: Featurizer, folder: str | None, progress: Progress, *, re_embed: bool
+    ) -> int:
+        """Returns how many records were embedded. Others search throughout, and write until its one commit."""
+        self.vault.require_writable()
+        is_new = featurizer.label != self.catalog.featurizer.label
+        fresh = indexing.embed_all(self.catalog, featurizer, progress) if re_embed or is_new else {}
+        with self._writer:
+            self._require_changeable()
+            progress.expect(self.vault.head.records)
+            catalog, mended = indexing.reload(progress.over(self.vault.records()), featurizer, fresh)
+            self.vault.commit_model(author, folder, mended, progress)
+            self.catalog = catalog
+        return sum(map(bool, mended.values()))
+
+    def rehearse(self, record: Record) -> Record:
+        """Write a record, read it back, and leave no trace."""
+        with self._writer:
+            self._require_changeable()
+            return self.vault.rehearse(record)
+
+    def still(self) -> AbstractContextManager[None]:
+        """For reading the vault's file, or one state of the catalog. Writes wait meanwhile, and searches go on."""
+        return self._writer
+
     def count_search(self, caller: str) -> None:
         """Searches never write: their count goes with the next audit entry."""
         self._searches.append(caller)
 
     def tally_searches(self) -> None:
-        with self.writer:
+        with self._writer:
             while self._searches:
                 self._unflushed[self._searches.popleft()] += 1
 
     def close(self, caller: str, action: str) -> None:
         """Finish the open transaction, and refuse every write after it."""
-        with self.writer:
+        with self._writer:
             if self._closed:
                 return
             self.tally_searches()
@@ -85,14 +130,19 @@ class Store:
         if self._closed:
             raise VaultLocked
 
-    def labelled(self, records: Sequence[Record]) -> list[Record]:
+    def _require_changeable(self, *, catching_up: bool = False) -> None:
+        self.require_open()
+        self.vault.require_writable(catching_up=catching_up)
+        drafts.remove_stranded()
+
+    def _labelled(self, records: Sequence[Record]) -> list[Record]:
         """The records as the vault keeps them."""
         label = self.catalog.featurizer.label
         return [replace(r, features=labelled(label, r.features)) if r.features else r for r in records]
 
     def _submit(self, job: _Job) -> Any:
         self._jobs.append(job)
-        with self.writer:
+        with self._writer:
             if not job.reply.done():
                 group = [self._jobs.popleft() for _ in range(len(self._jobs))]
                 try:
@@ -104,9 +154,7 @@ class Store:
         return job.reply.result()
 
     def _commit(self, group: list[_Job]) -> None:
-        self.require_open()
-        self.vault.require_writable()
-        drafts.remove_stranded()
+        self._require_changeable()
         transaction = Transaction(self.catalog)
         planned, changes = [], []
         for job in group:
@@ -117,7 +165,7 @@ class Store:
                 continue
             planned.append((job, reply, records))
             if records or job.always_audit:
-                changes.append(replace(job.change, records=self.labelled(records)))
+                changes.append(replace(job.change, records=self._labelled(records)))
         if changes:
             self.tally_searches()
             changes[0] = replace(changes[0], searches=dict(self._unflushed))
@@ -127,15 +175,15 @@ class Store:
             self.vault.container.require_unchanged()  # "already stored" must be true of the file, too
         # Only after the commit: recall must never show what a power cut could take back.
         for job, reply, records in planned:
-            self.show(records)
+            self._show(records)
             job.reply.set_result(reply)
 
-    def show(self, records: Sequence[Record]) -> None:
-        """Bring committed records, with their derived data bare, into the catalog."""
+    def _show(self, records: Sequence[Record]) -> None:
+        """Bring committed records, with their features bare, into the catalog."""
         for record in records:
             if record.kind == Kind.TOMBSTONE and (removed := self.catalog.get(InstalledPack, record.id)):
-                self.catalog.unmount(packs.fact_ids(packs.unpack(removed)))
+                self.catalog.remove_pack(packs.fact_ids(packs.unpack(removed)))
         self.catalog.apply(records)
         for record in records:
             if record.kind == Kind.PACK:
-                indexing.mount_installed(self.catalog, record)
+                indexing.add_installed(self.catalog, record)

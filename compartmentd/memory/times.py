@@ -11,8 +11,7 @@ from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from compartmentd.errors import InvalidInput
-
-Moment = str | int | float
+from compartmentd.protocol.declare import Moment
 
 FIRST_YEAR, LAST_YEAR = 1000, 9000
 MIN_SECONDS = 10**8  # a smaller number is more likely a date or a count than a time within three years of 1970

@@ -1,4 +1,4 @@
-"""Writes in the making. A plan reads and changes a draft, and sees the writes that will commit along with it."""
+"""Writes in the making. A plan reads and changes a transaction, and sees the writes that will commit along with it."""
 
 from __future__ import annotations
 
@@ -11,8 +11,7 @@ from msgspec.structs import replace
 from compartmentd.memory import lookup, types
 from compartmentd.memory.catalog import Catalog
 from compartmentd.memory.intake import Admitted, embed
-from compartmentd.memory.lookup import View
-from compartmentd.memory.types import Grant, InstalledPack, Memory, Relation, Secret, Value
+from compartmentd.memory.types import Grant, InstalledPack, Memory, Relation, Secret, Value, is_superseded
 from compartmentd.vault.records import Kind, Record
 
 R = TypeVar("R")
@@ -22,13 +21,13 @@ def random_id() -> str:
     return os.urandom(16).hex()
 
 
-class Transaction(View):
+class Transaction(lookup.Overlay):
     def __init__(self, catalog: Catalog) -> None:
+        super().__init__(catalog)
         self.catalog = catalog
         self._earlier: dict[str, Value | None] = {}  # from the plans before this one; None is a tombstone
         self._own: dict[str, Value | None] = {}
         self._features: dict[str, bytes] = {}
-        self._keys = lookup.KeyTable()
 
     def run(self, plan: Callable[[Transaction], R]) -> tuple[R, list[Record]]:
         """Run one plan, and give its reply and its records. If it raises, it leaves nothing behind."""
@@ -48,10 +47,6 @@ class Transaction(View):
 
     def knows(self, record_id: str) -> bool:
         return record_id in self._own or record_id in self._earlier or self.catalog.knows(record_id)
-
-    def ids(self, key: lookup.Key) -> list[str]:
-        candidates = dict.fromkeys(self.catalog.ids(key) + self._keys.ids(key))
-        return [each for each in candidates if (value := self.value(each)) and key in lookup.keys_of(value)]
 
     def add(self, item: Admitted[Memory | Relation]) -> None:
         embed([item], self.catalog.featurizer)  # nothing to do, unless the model has just been changed
@@ -114,5 +109,5 @@ class Transaction(View):
         if value is None:
             return Record(record_id, Kind.TOMBSTONE)
         stored = types.encode(value, self.catalog.stored(record_id))
-        is_history = isinstance(value, Memory) and value.superseded_by is not None
+        is_history = is_superseded(value)
         return Record(record_id, types.KINDS[type(value)], stored, b"" if is_history else self._features.get(record_id))

@@ -1,19 +1,28 @@
-"""What the vault's records hold."""
+"""What the vault's records hold.
+
+A stored field is declared here alone. The vault keeps it, and export and import carry it, unless it is in LOCAL_FIELDS.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from hashlib import sha256
+from typing import NewType, TypeGuard
 
 import msgspec
 from msgspec import msgpack
 
+from compartmentd.protocol.params import MAIN
 from compartmentd.recall.text.folding import fold
 from compartmentd.settings import Level
 from compartmentd.vault.fields import encode_over
 from compartmentd.vault.records import Kind
 
-MAIN = "main"
 PACKS = "packs/"
+LOCAL_FIELDS = ("aliases",)  # ids that mean something in this vault only
+
+
+Author = NewType("Author", str)  # a caller that may change the vault: see `Call.author`
 
 
 class Value(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -39,6 +48,11 @@ class Memory(Value, kw_only=True, omit_defaults=True, gc=False):
     superseded_at: float | None = None
     origin: str | None = None  # the file that this memory mirrors
     aliases: tuple[str, ...] = ()  # other ids under which an import brought the same text
+
+    @property
+    def current(self) -> bool:
+        """Nothing has superseded it. Only a current memory has features, and is searched."""
+        return self.superseded_by is None
 
     @property
     def from_pack(self) -> bool:
@@ -85,6 +99,14 @@ KINDS: dict[type[Value], Kind] = {
 _DECODERS = {int(kind): msgpack.Decoder(value_type).decode for value_type, kind in KINDS.items()}
 
 
+def is_current(value: Value | None) -> TypeGuard[Memory]:
+    return isinstance(value, Memory) and value.current
+
+
+def is_superseded(value: Value | None) -> bool:
+    return isinstance(value, Memory) and not value.current
+
+
 def grant_id(caller: str) -> str:
     """From the name, so that two copies of a vault change the same record."""
     return sha256(f"grant\0{caller}".encode()).hexdigest()[:32]
@@ -104,7 +126,7 @@ def encode(value: Value, stored: bytes | None = None) -> bytes:
     return encode_over(msgspec.structs.replace(value, id=""), stored)
 
 
-def clean_tags(tags: list[str] | tuple[str, ...]) -> tuple[str, ...]:
+def clean_tags(tags: Iterable[str]) -> tuple[str, ...]:
     """Without blanks and repeats; of two spellings of a tag, the first stays."""
     distinct: dict[str, str] = {}
     for tag in tags:

@@ -1,75 +1,76 @@
 """What the panel does. Any of it may wait for the daemon, and none of it touches Tk."""
 
-import copy
 import os
 import threading
-from contextlib import suppress
-from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from compartmentd import settings
-from compartmentd.cli.context import Context
-from compartmentd.client.connection import absent_status
+from compartmentd.client.compartment import Compartment
+from compartmentd.client.options import Options
 from compartmentd.dashboard.entrance import Entrance, open_browser
-from compartmentd.errors import BadSettings, CompartmentError, NotRunning, NoVault
+from compartmentd.errors import CompartmentError
+from compartmentd.protocol.declare import Operation
+from compartmentd.protocol.operations.control import Init, Reload, Status, Unlock
+from compartmentd.protocol.operations.memories import ListedMemory
+from compartmentd.protocol.operations.overview import Browse
+from compartmentd.protocol.operations.search import SearchMemories
 from compartmentd.system import paths
-from compartmentd.unlocking import keychain, startup
+from compartmentd.unlocking import keychain
+from compartmentd.unlocking.keyfiles import choose_keyfile, read_keyfile
 
+R = TypeVar("R")
 LISTED = 50
 PATIENCE_SECONDS = 10
 
 
 class Actions:
-    def __init__(self, context: Context) -> None:
-        self.context = context
-        self._settings_path = Path(paths.settings_path(context.vault))
+    def __init__(self, options: Options) -> None:
+        self.options, self._vault = options, options.vault
         self._entrance: Entrance | None = None
 
-    def call(self, operation: str, /, **arguments: object) -> Any:
-        with self.context.connect(projects=None, start=operation in ("init", "unlock")) as client:
-            return client.request(operation, arguments)
+    def call(self, operation: Operation[R], *, start: bool = False) -> R:
+        with Compartment.of(self.options, owner=True, projects="all", start=start) as client:
+            return client.call(operation)
 
-    def status(self, *, start: bool) -> dict[str, Any]:
-        """With `problem` if it cannot be had. This is no use of the vault, so it holds off no automatic lock."""
-        try:
-            with self.context.connect(start=start, timeout=None if start else PATIENCE_SECONDS) as client:
-                return dict(client.call("status"))
-        except (NotRunning, NoVault):
-            return absent_status(self.context.vault)
-        except CompartmentError as error:
-            return absent_status(self.context.vault) | {"problem": f"{error.message}; {error.hint}".rstrip("; ")}
+    def status(self, *, start: bool) -> Status:
+        """With a `warning` if it cannot be had. This is no use of the vault, so it holds off no automatic lock."""
+        with Compartment.of(
+            self.options, owner=True, start=start, timeout=None if start else PATIENCE_SECONDS
+        ) as client:
+            try:
+                return client.status()
+            except CompartmentError as error:
+                status = client.absent_status()
+                status.warning = f"{error.message}; {error.hint}".rstrip("; ")
+                return status
 
     def usual_keyfile(self) -> str:
-        with suppress(BadSettings):  # unlocking names the fault
-            config = settings.load(self._settings_path)
-            return self.context.keyfile or startup.configured_keyfile(self.context.vault, config) or ""
-        return self.context.keyfile or ""
+        return choose_keyfile(self._vault, self.options.keyfile) or ""
 
-    def open_vault(self, operation: str, passphrase: str, keyfile: str, *, remember: bool) -> None:
-        """By `init` or `unlock`."""
-        chosen = copy.copy(self.context)
-        chosen.keyfile = keyfile or None
-        if operation == "init" and os.path.lexists(chosen.vault):
-            paths.refuse_incumbent(chosen.vault)
-        content = chosen.read_keyfile()
+    def open_vault(self, passphrase: str, keyfile: str | None, *, create: bool, remember: bool) -> None:
+        if create and os.path.lexists(self._vault):
+            paths.refuse_incumbent(self._vault)
+        content = read_keyfile(keyfile)
         if remember:
             keychain.require_available()
-        self.call(operation, passphrase=passphrase, keyfile=content)
+        if create:
+            self.call(Init(passphrase, keyfile=content), start=True)
+        else:
+            self.call(Unlock(passphrase, keyfile=content), start=True)
         if remember:
-            keychain.remember(chosen.vault, passphrase, chosen.keyfile)
+            keychain.remember(self._vault, passphrase, keyfile)
 
-    def memories(self, query: str) -> list[dict[str, Any]]:
-        reply = self.call("search", query=query) if query else self.call("browse", limit=LISTED)
-        return list(reply["results"])
+    def memories(self, query: str) -> list[ListedMemory]:
+        return (self.call(SearchMemories(query)) if query else self.call(Browse(limit=LISTED))).results
 
     def starter_facts(self) -> bool:
-        return settings.load(self._settings_path).settings.search_starter_facts
+        return settings.load(self._vault).settings.search_starter_facts
 
     def switch_starter_facts(self, on: bool) -> None:
-        document = settings.read_document(self._settings_path)
+        document = settings.read_document(self._vault)
         document.setdefault("settings", {})["search_starter_facts"] = on
-        settings.write_document(self._settings_path, document)
-        self.call("reload")
+        settings.write_document(self._vault, document)
+        self.call(Reload())
 
     def open_dashboard(self) -> None:
         """One server, which ends with the panel, and a new one-time address for each visit."""
@@ -77,5 +78,5 @@ class Actions:
 
         if self._entrance is None:
             self._entrance = Entrance()
-            threading.Thread(target=serve, args=(self._entrance, self.context.connect), daemon=True).start()
+            threading.Thread(target=serve, args=(self._entrance, self.options), daemon=True).start()
         open_browser(self._entrance.invite())

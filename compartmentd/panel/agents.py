@@ -1,36 +1,33 @@
-"""The tab that connects and disconnects MCP clients."""
+"""The tab that connects and disconnects agents."""
 
 from __future__ import annotations
 
 import tkinter as tk
 from collections.abc import Callable
 from tkinter import font, ttk
-from typing import TYPE_CHECKING
 
-from compartmentd.agents.connecting import Change, Standing, standings
+from compartmentd.agents.connecting import Change, Standing, connect, disconnect, standings
 from compartmentd.agents.known import Agent
-from compartmentd.cli import setup
 from compartmentd.panel import look
+from compartmentd.panel.actions import Actions
+from compartmentd.panel.background import Background
 from compartmentd.panel.look import GAP
-
-if TYPE_CHECKING:
-    from compartmentd.panel.window import Panel
 
 OURS = ("connected", "switched off", "stale")
 
 
 class AgentsTab(ttk.Frame):
-    def __init__(self, parent: tk.Misc, panel: Panel) -> None:
+    def __init__(self, parent: tk.Misc, actions: Actions, background: Background) -> None:
         super().__init__(parent, padding=GAP)
-        self._panel, self._context = panel, panel.actions.context
+        self._background, self._options = background, actions.options
         self._found: dict[str, Standing] = {}
         self._busy = False
         buttons = ttk.Frame(self)
         buttons.pack(side="bottom", fill="x")
         self._connect = ttk.Button(
-            buttons, text="Connect", command=lambda: self._change(lambda agent: setup.connect(self._context, agent))
+            buttons, text="Connect", command=lambda: self._change(lambda agent: connect(agent, self._options))
         )
-        self._disconnect = ttk.Button(buttons, text="Disconnect", command=lambda: self._change(setup.disconnect))
+        self._disconnect = ttk.Button(buttons, text="Disconnect", command=lambda: self._change(disconnect))
         for button in (self._connect, self._disconnect):
             button.pack(side="right", padx=(GAP, 0))
         self._note = look.paragraph(self, "Choose a client to connect.")
@@ -42,11 +39,11 @@ class AgentsTab(ttk.Frame):
         self._offer()
 
     def _look(self) -> None:
-        self._panel.background.run(self, lambda: standings(self._context.vault), self._list)
+        self._background.run(self, lambda: standings(self._options.vault), self._list)
 
-    def _list(self, standings: list[Standing]) -> None:
+    def _list(self, found_all: list[Standing]) -> None:
         chosen = self._rows.selection()
-        self._found = {each.agent.name: each for each in standings if each.state != "not found"}
+        self._found = {each.agent.name: each for each in found_all if each.state != "not found"}
         self._rows.delete(*self._rows.get_children())
         for name, found in self._found.items():
             self._rows.insert("", "end", name, text=found.agent.title, values=(found.state,))
@@ -65,12 +62,12 @@ class AgentsTab(ttk.Frame):
         self._busy = True
         self._offer()
         self._note.configure(text=f"Setting up {agent.title}…")
-        self._panel.report("")
-        self._panel.background.run(self, lambda: action(agent), self._changed, self._settle)
+        self._background.report("")
+        self._background.run(self, lambda: action(agent), self._changed, self._settle)
 
     def _changed(self, change: Change) -> None:
         if change.error:
-            self._panel.report("; ".join(filter(None, map(change.error.get, ("message", "hint")))))
+            self._background.report("; ".join(filter(None, map(change.error.get, ("message", "hint")))))
         outcome = {"failed": [], "unchanged": ["There was nothing to change."]}
         self._settle(*outcome.get(change.action, ["Done. Restart the client if it is running."]), *change.notes)
 

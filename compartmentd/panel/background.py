@@ -16,7 +16,7 @@ DELIVERY_MILLISECONDS = 40
 
 class Background:
     def __init__(self, root: tk.Tk, report: Callable[[str], None]) -> None:
-        self._root, self._report = root, report
+        self.root, self.report = root, report
         self._finished: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._deliver()
 
@@ -35,7 +35,7 @@ class Background:
 
         def fail(message: str) -> None:
             if owner.winfo_exists():
-                self._report(message)
+                self.report(message)
                 failed()
 
         def perform() -> None:
@@ -47,6 +47,6 @@ class Background:
         threading.Thread(target=perform, daemon=True).start()
 
     def _deliver(self) -> None:
-        self._root.after(DELIVERY_MILLISECONDS, self._deliver)
+        self.root.after(DELIVERY_MILLISECONDS, self._deliver)
         while not self._finished.empty():
             self._finished.get()()

@@ -1,10 +1,10 @@
 """The panel's fonts, colours and small shared pieces."""
 
-import sys
 import tkinter as tk
 from tkinter import font, ttk
 
-from compartmentd.cli.output import inert
+from compartmentd.display import inert
+from compartmentd.system.desktop import has_native_tk
 
 ACCENT, WARNING, DANGER = "#0f766e", "#b45309", "#b42335"
 PAPER, FIELD, LINE, INK, QUIET = "#f6f6f3", "#ffffff", "#d5d9d4", "#17211f", "#5f6b68"
@@ -15,7 +15,7 @@ LONGEST = 400
 def dress(root: tk.Tk) -> None:
     style, body = ttk.Style(root), font.nametofont("TkDefaultFont")
     family, size = body.actual("family"), body.actual("size")
-    if sys.platform != "darwin":  # where the native theme is the right one, light or dark
+    if not has_native_tk():
         _flatten(style)
     style.configure("Title.TLabel", font=(family, round(size * 1.5), "bold"))
     style.configure("Danger.TLabel", foreground=DANGER)

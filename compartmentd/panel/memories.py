@@ -5,20 +5,19 @@ from __future__ import annotations
 import tkinter as tk
 from functools import partial
 from tkinter import ttk
-from typing import TYPE_CHECKING, Any
 
 from compartmentd.panel import look
+from compartmentd.panel.actions import Actions
+from compartmentd.panel.background import Background
 from compartmentd.panel.look import GAP
-
-if TYPE_CHECKING:
-    from compartmentd.panel.window import Panel
+from compartmentd.protocol.operations.memories import ForgetMemory, ListedMemory
 
 
 class MemoriesTab(ttk.Frame):
-    def __init__(self, parent: tk.Misc, panel: Panel) -> None:
+    def __init__(self, parent: tk.Misc, actions: Actions, background: Background) -> None:
         super().__init__(parent, padding=GAP)
-        self._panel = panel
-        self._memories: dict[str, dict[str, Any]] = {}
+        self._actions, self._background = actions, background
+        self._memories: dict[str, ListedMemory] = {}
         self._loading = self._stale = False
 
         top = ttk.Frame(self)
@@ -49,8 +48,8 @@ class MemoriesTab(ttk.Frame):
         self._stale = self._loading
         if not self._loading:
             self._loading, query = True, self._query.get().strip()
-            work = partial(self._panel.actions.memories, query)
-            self._panel.background.run(self, work, partial(self._answered, query), self._loaded)
+            work = partial(self._actions.memories, query)
+            self._background.run(self, work, partial(self._answered, query), self._loaded)
 
     def _typed(self) -> bool:
         self.after_idle(self.refresh)
@@ -61,30 +60,31 @@ class MemoriesTab(ttk.Frame):
         if self._stale:
             self.refresh()
 
-    def _answered(self, query: str, memories: list[dict[str, Any]]) -> None:
+    def _answered(self, query: str, memories: list[ListedMemory]) -> None:
         if query == self._query.get().strip():
             self._list(query, memories)
         self._loaded()
 
-    def _list(self, query: str, memories: list[dict[str, Any]]) -> None:
+    def _list(self, query: str, memories: list[ListedMemory]) -> None:
         captions = ("Nothing relevant", "Matches") if query else ("Nothing is remembered yet", "Recent")
         self._caption.configure(text=captions[bool(memories)])
-        listed = {memory["id"]: memory for memory in memories}
+        listed = {memory.id: memory for memory in memories}
         if list(listed) != list(self._memories):
             self._memories = listed
             self._rows.delete(*(each for each in self._rows.get_children() if each not in listed))
             for position, (record_id, memory) in enumerate(listed.items()):
                 if not self._rows.exists(record_id):
-                    mark = "[quarantined] " * memory.get("quarantined", False)
-                    self._rows.insert("", position, record_id, text=mark + look.shown(memory["text"]))
+                    mark = "[quarantined] " * memory.quarantined
+                    self._rows.insert("", position, record_id, text=mark + look.shown(memory.text))
                 self._rows.move(record_id, "", position)
             if not self._rows.selection():
                 self._describe()
 
     def _describe(self) -> None:
-        memory = next((self._memories[each] for each in self._rows.selection()), {})
-        about = filter(None, map(memory.get, ("author", "discovered", "namespace", "source")))
-        self._text.configure(text=look.shown(memory.get("text", "")))
+        memory = next((self._memories[each] for each in self._rows.selection()), None)
+        sent = vars(memory) if memory else {}  # without the fields that have their default
+        about = filter(None, map(sent.get, ("author", "discovered", "namespace", "source")))
+        self._text.configure(text=look.shown(sent.get("text", "")))
         self._about.configure(text=look.shown(" · ".join(about)))
         look.enable(self._forget, memory)
         self._ask(False)
@@ -100,5 +100,5 @@ class MemoriesTab(ttk.Frame):
 
     def _erase_chosen(self) -> None:
         self._ask(False)
-        actions, (record_id,) = self._panel.actions, self._rows.selection()
-        self._panel.background.run(self, lambda: actions.call("forget", record_id=record_id), lambda _: self.refresh())
+        actions, (record_id,) = self._actions, self._rows.selection()
+        self._background.run(self, lambda: actions.call(ForgetMemory(record_id)), lambda _: self.refresh())

@@ -5,20 +5,18 @@ from __future__ import annotations
 import tkinter as tk
 from collections.abc import Callable
 from tkinter import ttk
-from typing import TYPE_CHECKING
 
 from compartmentd.install import login_item
 from compartmentd.panel import look
+from compartmentd.panel.actions import Actions
+from compartmentd.panel.background import Background
 from compartmentd.panel.look import GAP
-
-if TYPE_CHECKING:
-    from compartmentd.panel.window import Panel
 
 
 class OptionsTab(ttk.Frame):
-    def __init__(self, parent: tk.Misc, panel: Panel) -> None:
+    def __init__(self, parent: tk.Misc, actions: Actions, background: Background) -> None:
         super().__init__(parent, padding=GAP)
-        self._panel, actions = panel, panel.actions
+        self._options, self._background = actions.options, background
         self._switch(
             "Search the starter facts",
             "General facts about computing that come with Compartment. Your own memories rank above them.",
@@ -31,19 +29,18 @@ class OptionsTab(ttk.Frame):
             login_item.enabled,
             self._start_at_login,
         )
-        ttk.Button(self, text="Quit the panel", command=panel.root.quit).pack(side="bottom", anchor="e")
-        look.paragraph(self, look.shown(f"Vault: {actions.context.vault}")).pack(side="bottom", fill="x", pady=GAP)
+        ttk.Button(self, text="Quit the panel", command=background.root.quit).pack(side="bottom", anchor="e")
+        look.paragraph(self, look.shown(f"Vault: {actions.options.vault}")).pack(side="bottom", fill="x", pady=GAP)
 
     def _start_at_login(self, on: bool) -> None:
-        context = self._panel.actions.context
         if on:
-            login_item.enable(context.vault, keyfile=context.keyfile, assert_offline=context.assert_offline)
+            login_item.enable(self._options)
         else:
             login_item.disable()
 
     def _switch(self, text: str, about: str, read: Callable[[], bool], write: Callable[[bool], None]) -> None:
         """It shows what is on disk, which the command line may change too."""
-        background = self._panel.background
+        background = self._background
 
         def show(on: bool) -> None:
             box.state(["!alternate", "!disabled", "selected" if on else "!selected"])

@@ -1,22 +1,22 @@
 """What the panel needs before it can open: Tk, a display, and no other panel of the same vault."""
 
-import fcntl
 import os
 from importlib import import_module
 from pathlib import Path
 
-from compartmentd.cli import output, setup
-from compartmentd.cli.context import Context
+from compartmentd.client.options import Options
 from compartmentd.errors import CompartmentError
 from compartmentd.system import paths
+from compartmentd.system.locks import try_lock
+from compartmentd.system.permissions import make_private_folder
 
 
 class NoDesktop(CompartmentError):
     code = "no_desktop"
 
 
-def start(context: Context, *, background: bool) -> None:
-    setup.require_owner(context)
+def start(options: Options, *, background: bool) -> bool:
+    """Runs until the panel is closed. False if one was running already, and now shows its window."""
     try:
         tkinter = import_module("tkinter")
     except ImportError:
@@ -30,16 +30,14 @@ def start(context: Context, *, background: bool) -> None:
     root.withdraw()
 
     # The first panel holds this file. A later one adds to it, which asks the first to show its window.
-    bell = Path(paths.state_path(context.vault, "panel"))
-    bell.parent.mkdir(0o700, parents=True, exist_ok=True)
+    bell = Path(paths.state_path(options.vault, "panel"))
+    make_private_folder(bell.parent)
     with bell.open("ab") as held:
-        try:
-            fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not try_lock(held.fileno()):
             held.write(b".")
-            output.say("The panel is already running, and now shows its window.")
-            return
+            return False
         held.truncate(0)
         from compartmentd.panel.window import Panel
 
-        Panel(root, context, hidden=background, rings=lambda: os.fstat(held.fileno()).st_size).run()
+        Panel(root, options, hidden=background, rings=lambda: os.fstat(held.fileno()).st_size).run()
+    return True

@@ -1,7 +1,6 @@
 """The icon in the menu bar or notification area. Importing this needs the `tray` extra, and a display."""
 
 import logging
-import sys
 import threading
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -10,8 +9,9 @@ import pystray
 from PIL import Image, ImageDraw
 
 from compartmentd.panel.look import ACCENT, WARNING
+from compartmentd.system.desktop import has_native_tk
 
-ON_TKS_THREAD = sys.platform == "darwin"  # Tk's loop is the application's there, and AppKit allows no other thread
+ON_TKS_THREAD = has_native_tk()
 REDOCK_SECONDS = 2
 
 

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import tkinter as tk
+from collections.abc import Callable
 from tkinter import filedialog, ttk
-from typing import TYPE_CHECKING
 
 from compartmentd.panel import look
+from compartmentd.panel.actions import Actions
+from compartmentd.panel.background import Background
 from compartmentd.panel.look import GAP
 
-if TYPE_CHECKING:
-    from compartmentd.panel.window import Panel
+Check = Callable[[Callable[[], object]], None]  # has the window look at the vault's state, and then calls back
 
 WELCOME = (
     "Choose the passphrase of your new vault. It cannot be recovered or reset: "
@@ -20,14 +21,16 @@ LOCKED = "Until you unlock it, your agents cannot recall or store."
 
 
 class UnlockForm(ttk.Frame):
-    def __init__(self, panel: Panel, *, create: bool) -> None:
-        super().__init__(panel.body)
-        self._panel, self._create = panel, create
+    def __init__(
+        self, parent: tk.Misc, actions: Actions, background: Background, check: Check, *, create: bool
+    ) -> None:
+        super().__init__(parent)
+        self._actions, self._background, self._check, self._create = actions, background, check, create
         look.paragraph(self, WELCOME if create else LOCKED).pack(fill="x", pady=GAP)
         self._passphrase = self._field("Passphrase", show="•")
         self._again = self._field("The same again", show="•") if create else self._passphrase
         self._keyfile = self._field("Keyfile, as a second factor (optional)" if create else "Keyfile, if it has one")
-        self._keyfile.insert(0, panel.actions.usual_keyfile())
+        self._keyfile.insert(0, actions.usual_keyfile())
         ttk.Button(self._keyfile.master, text="Choose…", command=self._choose).pack(side="left", padx=(GAP, 0))
         self._remember = ttk.Checkbutton(self, text="Unlock from the keychain after a restart")
         self._remember.state(["!alternate"])
@@ -53,20 +56,20 @@ class UnlockForm(ttk.Frame):
             self._keyfile.insert(0, path)
 
     def _submit(self) -> None:
-        panel, passphrase = self._panel, self._passphrase.get()
+        background, passphrase = self._background, self._passphrase.get()
         if not passphrase:
-            return panel.report("the passphrase is empty")
+            return background.report("the passphrase is empty")
         if passphrase != self._again.get():
-            return panel.report("the two passphrases differ")
-        operation, keyfile = "init" if self._create else "unlock", self._keyfile.get().strip()
+            return background.report("the two passphrases differ")
+        keyfile = self._keyfile.get().strip() or None
         remember = self._remember.instate(["selected"])
-        panel.report("")
+        background.report("")
         look.enable(self._button, False)
-        # The window owns this errand: the form is gone once the vault is open, yet the keychain may still fail.
-        return panel.background.run(
-            panel.root,
-            lambda: panel.actions.open_vault(operation, passphrase, keyfile, remember=remember),
-            lambda _: panel.check(self._try_again),
+        # The window owns this work: the form is gone once the vault is open, yet the keychain may still fail.
+        return background.run(
+            background.root,
+            lambda: self._actions.open_vault(passphrase, keyfile, create=self._create, remember=remember),
+            lambda _: self._check(self._try_again),
             self._try_again,
         )
 

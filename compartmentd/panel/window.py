@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 import tkinter as tk
 from collections.abc import Callable
 from functools import partial
 from tkinter import ttk
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from compartmentd.cli import output
-from compartmentd.cli.context import Context
+from compartmentd.client.options import Options
 from compartmentd.panel import look
 from compartmentd.panel.actions import Actions
 from compartmentd.panel.agents import AgentsTab
@@ -18,6 +18,7 @@ from compartmentd.panel.look import GAP
 from compartmentd.panel.memories import MemoriesTab
 from compartmentd.panel.options import OptionsTab
 from compartmentd.panel.unlock_form import UnlockForm
+from compartmentd.protocol.operations.control import Lock, LockStatus, Status
 
 if TYPE_CHECKING:
     from compartmentd.panel.tray import Tray
@@ -27,9 +28,9 @@ NO_VAULT, LOCKED, UNLOCKED = "Welcome", "Locked", "Unlocked"
 
 
 class Panel:
-    def __init__(self, root: tk.Tk, context: Context, *, hidden: bool, rings: Callable[[], int]) -> None:
+    def __init__(self, root: tk.Tk, options: Options, *, hidden: bool, rings: Callable[[], int]) -> None:
         """`rings` counts the times that the user has asked for the panel again."""
-        self.root, self.actions, self.background = root, Actions(context), Background(root, self.report)
+        self.root, self.actions, self.background = root, Actions(options), Background(root, self.report)
         self._rings, self._rung = rings, 0
         self._state = self._revision = self._trouble = ""
         self._asked = self._answered = 0
@@ -81,7 +82,7 @@ class Panel:
         self._asked += 1
         number = self._asked
 
-        def answered(status: dict[str, Any]) -> None:
+        def answered(status: Status) -> None:
             if number > self._answered:  # an answer from before a lock must not open the window again
                 self._answered = number
                 self._follow(status)
@@ -95,17 +96,17 @@ class Panel:
             self.reveal()
         self.check(lambda: self.root.after(POLL_MILLISECONDS, self._watch))
 
-    def _follow(self, status: dict[str, Any]) -> None:
-        state = UNLOCKED if not status["locked"] else LOCKED if status["exists"] else NO_VAULT
+    def _follow(self, status: Status) -> None:
+        state = UNLOCKED if not status.locked else LOCKED if status.exists else NO_VAULT
         if state != self._state:
             self._enter(state)
-        trouble = status.get("problem") or status.get("warning") or status.get("settings_error") or ""
+        trouble = status.warning or status.settings_error or ""
         if trouble != self._trouble:
             self._trouble = trouble
             self.report(trouble)
         self._counts.configure(text=_summary(status))
-        if self._memories and status["audit"]["head"] != self._revision:
-            self._revision = status["audit"]["head"]
+        if self._memories and status.audit and status.audit.head != self._revision:
+            self._revision = status.audit.head or ""
             self._memories.refresh()
 
     def _enter(self, state: str) -> None:
@@ -119,24 +120,24 @@ class Panel:
             self._tray.show(locked=state != UNLOCKED)
         if state != UNLOCKED:
             self._buttons.pack_forget()
-            UnlockForm(self, create=state == NO_VAULT).pack(fill="x")
+            UnlockForm(self.body, self.actions, self.background, self.check, create=state == NO_VAULT).pack(fill="x")
             return
         self._buttons.pack(side="right")
         tabs = ttk.Notebook(self.body)
-        self._memories = MemoriesTab(tabs, self)
+        self._memories = MemoriesTab(tabs, self.actions, self.background)
         tabs.add(self._memories, text="Memories")
-        tabs.add(AgentsTab(tabs, self), text="Clients")
-        tabs.add(OptionsTab(tabs, self), text="Options")
+        tabs.add(AgentsTab(tabs, self.actions, self.background), text="Clients")
+        tabs.add(OptionsTab(tabs, self.actions, self.background), text="Options")
         tabs.enable_traversal()
         tabs.pack(fill="both", expand=True)
 
     def _lock(self) -> None:
-        def locked(reply: dict[str, Any]) -> None:
-            remains = reply.get("keychain_item_remains")
+        def locked(reply: LockStatus) -> None:
+            remains = reply.keychain_item_remains
             self.report("the keychain's item is no longer used, but could not be deleted" if remains else "")
             self.check()
 
-        self.background.run(self.root, lambda: self.actions.call("lock"), locked)
+        self.background.run(self.root, lambda: self.actions.call(Lock()), locked)
 
     def _open_dashboard(self) -> None:
         if self._dashboard.instate(["!disabled"]):
@@ -148,7 +149,9 @@ class Panel:
         try:
             from compartmentd.panel.tray import Tray
         except ImportError as error:
-            output.warn(f"No icon in the menu bar or notification area: that needs the `tray` extra ({error}).")
+            print(
+                f"No icon in the menu bar or notification area: that needs the `tray` extra ({error}).", file=sys.stderr
+            )
             return None
         menu = {"Show": self.reveal, "Dashboard": self._open_dashboard, "Lock": self._lock, "Quit": self.root.quit}
         return Tray({text: self._posting(action) for text, action in menu.items()})
@@ -157,12 +160,12 @@ class Panel:
         return lambda: self.background.post(action)
 
 
-def _summary(status: dict[str, Any]) -> str:
-    if status["locked"]:
-        return f"Because {status['reason']}." if status.get("reason") else "Private long-term memory for your agents"
+def _summary(status: Status) -> str:
+    if status.locked:
+        return f"Because {status.reason}." if status.reason else "Private long-term memory for your agents"
     counts = (
-        (status["organic_records"], "memory", "memories"),
-        (status["relations"], "relation", "relations"),
-        (status["seeded_records"], "fact in packs", "facts in packs"),
+        (status.organic_records, "memory", "memories"),
+        (status.relations, "relation", "relations"),
+        (status.seeded_records, "fact in packs", "facts in packs"),
     )
     return " · ".join(f"{count:,} {one if count == 1 else many}" for count, one, many in counts)

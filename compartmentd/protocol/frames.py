@@ -2,6 +2,9 @@
 
 A connection opens with a hello (a map). Each request is `[operation, arguments, token, resent]`, and is answered by
 any number of `[PART, value]` and then one `[OK, value]` or `[FAILED, error]`.
+
+A part is progress (`{"done": n, "total": m}`) or data. A daemon that replaces its process after a request sends the
+answer ahead, as the part `{"outcome": [kind, value]}`, and the new image ends with an OK that only says it is locked.
 """
 
 from __future__ import annotations
@@ -9,6 +12,7 @@ from __future__ import annotations
 import msgpack
 
 from compartmentd.errors import InvalidInput
+from compartmentd.protocol.messages import to_wire
 
 TYPE_CHECKING = False  # importing `typing` would cost every hook several milliseconds
 if TYPE_CHECKING:
@@ -25,7 +29,7 @@ MAX_FRAME = 64 << 20
 
 def encode(message: object, limit: int = MAX_FRAME) -> bytes:
     try:
-        body: bytes = msgpack.packb(message)
+        body: bytes = msgpack.packb(message, default=to_wire)
     except UnicodeEncodeError:
         raise InvalidInput("the text is not valid Unicode: it holds an invalid byte or a lone surrogate") from None
     except OverflowError:

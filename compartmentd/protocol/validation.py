@@ -5,18 +5,24 @@ from __future__ import annotations
 import json
 import re
 import unicodedata
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta
 
-from compartmentd.errors import InvalidInput
-from compartmentd.protocol.declare import Param
+from compartmentd.errors import CompartmentError, InvalidInput
+from compartmentd.protocol.declare import Arguments, Param
 
+A = TypeVar("A", bound=Arguments)
 MAX_MOMENT = 64
+
+
+def read(kind: type[A], given: object, *, owner: bool = True, where: str = "") -> A:
+    return kind.of(check(kind.params, given, owner=owner, where=where))
 
 
 def check(params: tuple[Param, ...], given: object, *, owner: bool = True, where: str = "") -> dict[str, Any]:
@@ -67,7 +73,7 @@ def _convert(param: Param, value: Any, where: str, owner: bool) -> Any:
     except msgspec.ValidationError:
         raise InvalidInput(f"{where}: expected {describe(param)}") from None
     if param.type == "objects":
-        return [check(param.fields, item, owner=owner, where=f"{where}[{n}].") for n, item in enumerate(converted)]
+        return [read(param.items, item, owner=owner, where=f"{where}[{n}].") for n, item in enumerate(converted)]
     if param.type == "string" and param.low and converted.isspace() and param.name != "passphrase":
         raise InvalidInput(f"{where}: it must not be blank")
     if param.name == "namespace":
@@ -112,6 +118,16 @@ def _type_of(param: Param) -> Any:
     item: Any = Annotated[str, Meta(max_length=param.item_high)]
     sized = {"string": str, "bytes": bytes, "strings": list[item], "objects": list, "list": list}[param.type]
     return Annotated[sized, Meta(min_length=int(param.low or 0), max_length=int(param.high) if param.high else None)]
+
+
+@contextmanager
+def naming(prefix: str) -> Iterator[None]:
+    """Say which item of a batch a refusal is about."""
+    try:
+        yield
+    except CompartmentError as refusal:
+        refusal.message = prefix + refusal.message
+        raise
 
 
 def describe(param: Param) -> str:

@@ -1,11 +1,12 @@
 """Array types and tools that the index shares."""
 
 import math
-import mmap
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from compartmentd.system.machine import blank_pages
 
 Bools = NDArray[np.bool_]
 Floats = NDArray[np.floating[Any]]
@@ -14,9 +15,8 @@ Int8s = NDArray[np.int8]
 
 
 def mapped(dtype: DTypeLike, *shape: int) -> NDArray[Any]:
-    """Zeros that take no memory until they are written, and that go back to the system when dropped."""
-    pages = mmap.mmap(-1, math.prod(shape) * np.dtype(dtype).itemsize, mmap.MAP_PRIVATE)
-    return np.ndarray(shape, dtype, pages)
+    """Zeros that take no memory until they are written."""
+    return np.ndarray(shape, dtype, blank_pages(math.prod(shape) * np.dtype(dtype).itemsize))
 
 
 class Column:

@@ -11,6 +11,7 @@ from pathlib import Path
 from compartmentd.errors import AlreadyExists, InvalidInput
 from compartmentd.system import paths
 from compartmentd.system.files import published
+from compartmentd.system.permissions import make_private_folder
 
 _stranded: set[Path] = set()  # drafts that a failing disk would not let go of
 
@@ -32,7 +33,7 @@ def drafted(vault: Path, out: Path, *, overwrite: bool) -> Iterator[Path]:
     note, draft = Path(paths.state_path(str(vault), "draft-" + os.urandom(8).hex())), None
     try:
         with published(out, overwrite=overwrite) as draft:
-            note.parent.mkdir(0o700, parents=True, exist_ok=True)
+            make_private_folder(note.parent)
             note.symlink_to(draft.absolute())
             yield draft
     except BaseException:

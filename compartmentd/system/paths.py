@@ -6,6 +6,7 @@ import os
 
 from compartmentd.errors import ForeignVault, NoVault
 
+SESSION_VARIABLE = "COMPARTMENT_SESSION_DIR"
 INCUMBENT_MAGIC = b"NUCV"
 
 
@@ -25,8 +26,21 @@ def vault_path(named: str | None = None) -> str:
 
 def session_dir() -> str:
     # Not XDG_RUNTIME_DIR or TMPDIR: MCP clients strip them from a server's environment.
-    named = os.environ.get("COMPARTMENT_SESSION_DIR")
-    return os.path.abspath(os.path.expanduser(named)) if named else os.path.join(home_dir(), "session")
+    named = os.environ.get(SESSION_VARIABLE)
+    return os.path.abspath(os.path.expanduser(named)) if named else default_session_dir()
+
+
+def default_session_dir() -> str:
+    return os.path.join(home_dir(), "session")
+
+
+def state_dir() -> str:
+    return os.path.join(home_dir(), "state")
+
+
+def time_zone() -> str:
+    """Its name, or a path that ends in its name."""
+    return os.environ.get("TZ") or os.path.realpath("/etc/localtime")
 
 
 def lock_path(vault: str) -> str:
@@ -50,7 +64,7 @@ def log_path(vault: str) -> str:
 
 def state_path(vault: str, name: str) -> str:
     """A file that this machine keeps about a vault, and that must not travel with a copy of it."""
-    return os.path.join(home_dir(), "state", f"{vault_key(vault)}.{name}")
+    return os.path.join(state_dir(), f"{vault_key(vault)}.{name}")
 
 
 def refuse_incumbent(vault: str) -> None:

@@ -11,9 +11,11 @@ import os
 import resource
 import struct
 import sys
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from compartmentd.daemon.handover import Guard
+from compartmentd.system.permissions import keep_new_files_private
+
+Guard = Literal["none", "refuse", "abort"]  # what an attempt to use the network meets
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -36,7 +38,7 @@ _ABIS = {"x86_64": _Abi(0xC000003E, 41, 53, 317), "aarch64": _Abi(0xC00000B7, 19
 
 def keep_memory_private() -> None:
     """Exec resets this, so each image calls it first."""
-    os.umask(0o077)
+    keep_new_files_private()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if sys.platform == "linux":
         _prctl(PR_SET_DUMPABLE, 0)

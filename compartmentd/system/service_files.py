@@ -3,13 +3,11 @@
 import json
 import plistlib
 import re
+import sys
 from contextlib import suppress
 from importlib import resources
-from pathlib import Path
 from xml.parsers.expat import ExpatError
 
-from compartmentd import settings
-from compartmentd.client import options
 from compartmentd.system import paths
 from compartmentd.system.services import service_name
 
@@ -18,22 +16,37 @@ _EXEC_START = re.compile(r"^ExecStart=.*", re.MULTILINE)
 _WORD = re.compile(r'"(?:[^"\\]|\\.)*"|\S+')
 
 
-def systemd_unit(vault: str, flags: list[str]) -> bytes:
-    program, *arguments = _command(vault, flags)
+def render(vault: str, command: list[str], environment: dict[str, str], *, confined: bool) -> bytes:
+    """`confined` has the manager keep the service from the network and from other users' rights, where it can."""
+    if sys.platform == "darwin":
+        return launchd_agent(vault, command, environment)
+    return systemd_unit(command, environment, confined=confined)
+
+
+def command_in(content: bytes) -> list[str]:
+    """Empty if the file cannot be understood."""
+    return launchd_command(content) if sys.platform == "darwin" else systemd_command(content)
+
+
+def is_confined(content: bytes) -> bool:
+    return _CONFINEMENT.search(content.decode(errors="replace")) is not None
+
+
+def systemd_unit(command: list[str], environment: dict[str, str], *, confined: bool) -> bytes:
+    program, *arguments = command
     # systemd expands $NAME in the arguments, but not in the program's path.
     words = [program, *(argument.replace("$", "$$") for argument in arguments)]
     lines = ["ExecStart=" + " ".join(map(_quoted, words))]
-    lines += [f"Environment={_quoted(f'{name}={value}')}" for name, value in options.session_environment().items()]
+    lines += [f"Environment={_quoted(f'{name}={value}')}" for name, value in environment.items()]
     unit = _EXEC_START.sub(lambda _: "\n".join(lines), _template("systemd/compartmentd.service").decode())
-    # A password manager's command needs the network, and may be setgid. The daemon still shuts out the network itself.
-    return (_CONFINEMENT.sub("", unit) if _runs_a_passphrase_program(vault) else unit).encode()
+    return (unit if confined else _CONFINEMENT.sub("", unit)).encode()
 
 
-def launchd_agent(vault: str, flags: list[str]) -> bytes:
+def launchd_agent(vault: str, command: list[str], environment: dict[str, str]) -> bytes:
     agent = plistlib.loads(_template("launchd/compartmentd.plist"))
-    agent |= {"Label": service_name(vault), "ProgramArguments": _command(vault, flags)}
+    agent |= {"Label": service_name(vault), "ProgramArguments": command}
     agent["StandardErrorPath"] = paths.log_path(vault)
-    if environment := options.session_environment():
+    if environment:
         agent["EnvironmentVariables"] = environment
     return plistlib.dumps(agent)
 
@@ -52,19 +65,6 @@ def launchd_command(agent: bytes) -> list[str]:
     return []
 
 
-def systemd_unit_fits(vault: str, unit: bytes) -> bool:
-    too_confined = _runs_a_passphrase_program(vault) and _CONFINEMENT.search(unit.decode(errors="replace"))
-    return options.executable("compartmentd") in systemd_command(unit) and not too_confined
-
-
-def launchd_agent_fits(vault: str, agent: bytes) -> bool:
-    return options.executable("compartmentd") in launchd_command(agent)
-
-
-def _command(vault: str, flags: list[str]) -> list[str]:
-    return [options.executable("compartmentd"), "--vault", vault, *flags]
-
-
 def _template(name: str) -> bytes:
     return (resources.files("compartmentd") / "bundled" / name).read_bytes()
 
@@ -76,8 +76,3 @@ def _quoted(word: str) -> str:
 
 def _unquoted(word: str) -> str:
     return str(json.loads(word) if word.startswith('"') else word).replace("%%", "%")
-
-
-def _runs_a_passphrase_program(vault: str) -> bool:
-    reference = settings.read_document(Path(paths.settings_path(vault))).get("settings", {}).get("passphrase")
-    return isinstance(reference, dict) and reference.get("source") == "exec"

@@ -1,22 +1,121 @@
-"""Unix sockets at paths of any length, between processes of one user.
-
-Clients use `_socket`, the C module behind `socket`, whose import alone would be a quarter of a hook's run time.
-"""
+"""Connections between the processes of one user: Unix sockets, at paths of any length."""
 
 from __future__ import annotations
 
-import _socket
 import os
 import sys
+
+from compartmentd.errors import Denied
+from compartmentd.system.fast_imports import socket
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
 MAX_SUN_PATH = 100  # 104 bytes on macOS, 108 on Linux
+BACKLOG = 512
 
 
-def reach(bind_or_connect: Callable[[str], None], path: str) -> None:
+class Stream:
+    """One end of a connection."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        self._socket = connection
+        self._buffer = bytearray()
+
+    @classmethod
+    def connect(cls, path: str, timeout: float | None) -> Stream:
+        stream = cls(socket.socket(socket.AF_UNIX))
+        try:
+            stream.set_timeout(timeout)
+            _reach(stream._socket.connect, path)
+            if not stream.is_same_user():
+                raise Denied("the daemon's socket belongs to another user", "")
+        except BaseException:
+            stream.close()
+            raise
+        return stream
+
+    @classmethod
+    def inherit(cls, descriptor: int) -> Stream:
+        return cls(socket.socket(fileno=descriptor))
+
+    @property
+    def descriptor(self) -> int:
+        return self._socket.fileno()
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def set_timeout(self, seconds: float | None) -> None:
+        self._socket.settimeout(seconds)
+
+    def read(self, size: int) -> bytes:
+        """So many bytes, or fewer only at the end. A small frame takes one system call."""
+        buffer = self._buffer
+        while len(buffer) < size and (chunk := self._socket.recv(1 << 16)):
+            buffer += chunk
+        taken = bytes(buffer[:size])
+        del buffer[:size]
+        return taken
+
+    def send(self, data: bytes) -> None:
+        self._socket.sendall(data)
+
+    def can_send(self) -> bool:
+        """Whether a small frame would go without waiting for the other end to read."""
+        import select
+
+        poll = select.poll()
+        poll.register(self._socket, select.POLLOUT)
+        return bool(poll.poll(0))
+
+    def send_and_close(self, data: bytes) -> None:
+        """A last small frame, if the other end can take it at once."""
+        try:
+            self._socket.send(data, socket.MSG_DONTWAIT)
+        except OSError:
+            return
+        finally:
+            self.close()
+
+    def is_same_user(self) -> bool:
+        if sys.platform == "linux":
+            peer = self._socket.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+        else:
+            sol_local, local_peercred, sizeof_xucred = 0, 1, 76
+            peer = self._socket.getsockopt(sol_local, local_peercred, sizeof_xucred)
+        # The uid is the second 32-bit field of both `ucred` and `xucred`.
+        return int.from_bytes(peer[4:8], sys.byteorder) == os.geteuid()
+
+
+class Listener:
+    def __init__(self, descriptor: int) -> None:
+        from socket import socket as full_socket
+
+        self._socket = full_socket(fileno=descriptor)
+        self._socket.setblocking(False)
+
+    def fileno(self) -> int:
+        return self._socket.fileno()
+
+    def accept(self) -> Stream:
+        connection, _ = self._socket.accept()
+        connection.setblocking(True)
+        return Stream(connection)
+
+
+def listen(path: str) -> int:
+    """A descriptor for `Listener`. Whatever is at the path is taken to be stale."""
+    if os.path.lexists(path):
+        os.unlink(path)
+    listener = socket.socket(socket.AF_UNIX)
+    _reach(listener.bind, path)
+    listener.listen(BACKLOG)
+    return listener.detach()
+
+
+def _reach(bind_or_connect: Callable[[str], None], path: str) -> None:
     if len(os.fsencode(path)) <= MAX_SUN_PATH:
         bind_or_connect(path)
         return
@@ -32,29 +131,3 @@ def reach(bind_or_connect: Callable[[str], None], path: str) -> None:
 
         with chdir(folder):
             bind_or_connect(name)
-
-
-def is_same_user(connection: _socket.socket) -> bool:
-    if sys.platform == "linux":
-        credentials = connection.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
-    else:
-        sol_local, local_peercred, sizeof_xucred = 0, 1, 76
-        credentials = connection.getsockopt(sol_local, local_peercred, sizeof_xucred)
-    # The uid is the second 32-bit field of both `ucred` and `xucred`.
-    return int.from_bytes(credentials[4:8], sys.byteorder) == os.geteuid()
-
-
-class Reader:
-    """Exact reads from a stream socket, with one system call for a small frame."""
-
-    def __init__(self, connection: _socket.socket) -> None:
-        self._connection = connection
-        self._buffer = bytearray()
-
-    def read(self, size: int) -> bytes:
-        buffer = self._buffer
-        while len(buffer) < size and (chunk := self._connection.recv(1 << 16)):
-            buffer += chunk
-        taken = bytes(buffer[:size])
-        del buffer[:size]
-        return taken

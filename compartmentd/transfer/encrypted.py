@@ -3,18 +3,21 @@
 The first frame is a keyslot and the others are sealed chunks. Only the daemon opens them.
 """
 
-from __future__ import annotations
-
 import os
-from argparse import Namespace
-from collections import Counter
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
-from compartmentd.cli import output, prompts, vault_file
-from compartmentd.cli.context import Context
-from compartmentd.errors import BadExport, InvalidInput
-from compartmentd.rpc.operations.custody import MAX_EXPORT_FRAME, MAX_EXPORT_HEADER
+from compartmentd.client.compartment import Compartment
+from compartmentd.client.connection import OnPart
+from compartmentd.protocol.operations.exports import (
+    MAX_EXPORT_FRAME,
+    MAX_EXPORT_HEADER,
+    BadExport,
+    ImportChunk,
+    OpenExport,
+)
+from compartmentd.protocol.operations.imports import Imported
+from compartmentd.transfer.report import Report
 
 MAGIC = b"compartment export 1\n"
 
@@ -26,42 +29,38 @@ def is_encrypted(path: str) -> bool:
         return file.read(len(MAGIC)) == MAGIC
 
 
-def write_frame(file: BinaryIO, frame: bytes) -> None:
-    file.write(len(frame).to_bytes(4) + frame)
+def framed(frame: bytes) -> bytes:
+    return len(frame).to_bytes(4) + frame
 
 
-def import_encrypted(context: Context, args: Namespace) -> dict[str, Any]:
-    """Counts as `import_records` gives them, with `rejected` as [item's number from 1, why]."""
-    vault_file.require_unlocked(context)
-    counts: Counter[str] = Counter()
-    rejected: list[list[Any]] = []
-    with open(args.file, "rb") as file:
+def import_encrypted(
+    client: Compartment, path: str, passphrase: str, namespace: str | None, dry_run: bool, on_progress: OnPart
+) -> Report:
+    report, before = Report(Imported.annotations, dry_run=dry_run), 0
+    with open(path, "rb") as file, client.batches():
         size = os.fstat(file.fileno()).st_size
-        if file.read(len(MAGIC)) != MAGIC:
-            raise InvalidInput(f"{args.file} is not an encrypted export")
-        header = _read_frame(file, MAX_EXPORT_HEADER)
-        passphrase = prompts.passphrase(args, "The export's passphrase: ")
-        ticket, start = context.call("open_export", header=header, passphrase=passphrase)["ticket"], file.tell()
+        file.seek(len(MAGIC))
+        ticket = client.call(OpenExport(_read_frame(file, MAX_EXPORT_HEADER), passphrase)).ticket
+        start = file.tell()
         for chunk in _chunks(file, size):  # all of it first, so that nothing of a damaged file is stored
-            context.call("import_chunk", ticket=ticket, check_only=True, **chunk)
+            client.call(ImportChunk(ticket, *chunk, check_only=True))
         file.seek(start)
-        with output.progress("Importing") as advance:
-            for chunk in _chunks(file, size):
-                options = {"namespace": args.namespace, "dry_run": args.dry_run}
-                reply = context.call("import_chunk", ticket=ticket, **options, **chunk)
-                rejected += [[counts["items"] + position + 1, why] for position, why in reply.pop("rejected")]
-                counts.update(reply)
-                advance({"done": file.tell(), "total": size})
-    del counts["items"]
-    return {**counts, "rejected": rejected}
+        for chunk in _chunks(file, size):
+            reply = client.call(ImportChunk(ticket, *chunk, namespace=namespace, dry_run=dry_run))
+            report.add(reply)
+            for position, why in reply.rejected:
+                report.reject(why, item=before + position + 1)
+            before += reply.items
+            on_progress({"done": file.tell(), "total": size})
+    return report
 
 
-def _chunks(file: BinaryIO, size: int) -> Iterator[dict[str, Any]]:
+def _chunks(file: BinaryIO, size: int) -> Iterator[tuple[int, bool, bytes]]:
     number, last = 0, False
     while not last:
         chunk = _read_frame(file, MAX_EXPORT_FRAME)
         number, last = number + 1, file.tell() >= size
-        yield {"number": number, "last": last, "chunk": chunk}
+        yield number, last, chunk
 
 
 def _read_frame(file: BinaryIO, limit: int) -> bytes:

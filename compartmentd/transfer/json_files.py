@@ -1,20 +1,26 @@
-"""Reading JSON Lines, a line at a time, so that a file of any size takes little memory."""
+"""Importing JSON, whether one record to a line or one document. JSON Lines of any size take little memory."""
 
 from __future__ import annotations
 
 import codecs
 import io
 import json
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import BinaryIO, NamedTuple
 
+from compartmentd.client.compartment import Compartment
+from compartmentd.client.connection import OnPart
 from compartmentd.errors import InvalidInput
 from compartmentd.protocol import frames
+from compartmentd.protocol.operations.imports import MAX_IMPORT_BATCH, Imported, ImportRecords
 from compartmentd.transfer import json_formats
+from compartmentd.transfer.report import Report
 
 MAX_LINE = 2 << 20
+BATCH_BYTES = 1 << 20
 
 MAX_DOCUMENT = 256 << 20
 _NEXT_VALUE = re.compile(r"[^\s,]")
@@ -25,6 +31,38 @@ class Line(NamedTuple):
     size: int  # in bytes
     value: object = None
     fault: str | None = None
+
+
+class Item(NamedTuple):
+    line: int
+    item: int | None  # its place in an array, from 1
+    value: object = None
+    fault: str | None = None
+    size: int = 0  # roughly, in bytes
+
+
+def import_json(client: Compartment, path: str, namespace: str | None, dry_run: bool, on_progress: OnPart) -> Report:
+    source = os.fsencode(os.path.basename(path)).decode(errors="replace")
+    report = Report([*Imported.annotations, "skipped"], dry_run=dry_run)
+
+    def send(items: list[object]) -> Imported:
+        return client.call(ImportRecords(items, source, namespace=namespace, dry_run=dry_run))
+
+    with open(path, "rb") as file, client.batches():
+        send([])  # a locked vault says so, even for an empty file
+        done, total = 0, os.fstat(file.fileno()).st_size
+        for batch in _batches(read_items(file)):
+            good = [item for item in batch if item.fault is None and item.value is not json_formats.SKIPPED]
+            reply = send([item.value for item in good])
+            report.add(reply)
+            report.counts["skipped"] += sum(item.value is json_formats.SKIPPED for item in batch)
+            rejected = [good[position]._replace(fault=why) for position, why in reply.rejected]
+            rejected += [item for item in batch if item.fault]
+            for item in sorted(rejected, key=lambda item: (item.line, item.item or 0)):
+                report.reject(item.fault, line=item.line, item=item.item)
+            done += sum(item.size for item in batch)
+            on_progress({"done": min(done, total), "total": total})
+    return report
 
 
 def read_lines(file: BinaryIO) -> Iterator[Line]:
@@ -53,14 +91,6 @@ def read_lines(file: BinaryIO) -> Iterator[Line]:
             yield Line(number, size, fault=error.message)
 
 
-class Item(NamedTuple):
-    line: int
-    item: int | None  # its place in an array, from 1
-    value: object = None
-    fault: str | None = None
-    size: int = 0  # roughly, in bytes
-
-
 def read_items(file: BinaryIO) -> Iterator[Item]:
     """JSON Lines are streamed. A document, or a pipe, is held in memory whole."""
     if not file.seekable():
@@ -71,7 +101,7 @@ def read_items(file: BinaryIO) -> Iterator[Item]:
         if line.fault:
             yield Item(line.number, None, fault=line.fault, size=line.size)
         else:
-            yield from _entries(line)
+            yield from _items_of(line)
 
 
 def _is_document(file: BinaryIO) -> bool:
@@ -111,7 +141,7 @@ def _document(file: BinaryIO) -> Iterator[Line]:
         yield Line(getattr(error, "lineno", line), 0, fault=why)
 
 
-def _entries(line: Line) -> Iterator[Item]:
+def _items_of(line: Line) -> Iterator[Item]:
     try:
         members = json_formats.members(line.value)
     except InvalidInput as error:
@@ -125,3 +155,15 @@ def _entries(line: Line) -> Iterator[Item]:
                 yield Item(line.number, place, item, size=size)
         except InvalidInput as error:
             yield Item(line.number, place, fault=error.message)
+
+
+def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        size += item.size
+        if len(batch) == MAX_IMPORT_BATCH or size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -16,7 +16,7 @@ from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from compartmentd import scanner
-from compartmentd.protocol.reminder_frame import ANY_LINE
+from compartmentd.protocol.operations.reminders import ANY_LINE
 
 CLAIM_CHARS = 200  # sentences stay together up to this: one alone often has only a pronoun for its subject
 RUN_ON_CHARS = 2000  # past this, lines are parted though no sentence has ended
@@ -39,7 +39,7 @@ _DAY = re.compile(
 _NO_TOPIC = re.compile(r"(?:\S+ )?(?:memory|memories|notes?|log|facts|misc|index)|\w+\.md|\w+day|\W*", re.IGNORECASE)
 
 
-class Claim(NamedTuple):
+class FoundClaim(NamedTuple):
     line: int
     text: str
     tags: list[str]
@@ -49,7 +49,7 @@ class Claim(NamedTuple):
 @dataclass
 class Page:
     front: dict[str, str] = field(default_factory=dict)
-    claims: list[Claim] = field(default_factory=list)
+    claims: list[FoundClaim] = field(default_factory=list)
 
 
 def read(text: str) -> Page:
@@ -69,7 +69,9 @@ def read(text: str) -> Page:
     if not values:
         return page
     numbers = list(accumulate((whole(line).count("\n") + 1 for line in lines), initial=1))
-    claims = [Claim(numbers[max(c.line - 1, 0)], whole(c.text), list(map(whole, c.tags)), c.day) for c in page.claims]
+    claims = [
+        FoundClaim(numbers[max(c.line - 1, 0)], whole(c.text), list(map(whole, c.tags)), c.day) for c in page.claims
+    ]
     return Page({key: whole(value) for key, value in page.front.items()}, claims)
 
 
@@ -91,9 +93,9 @@ def _read(text: str) -> Page:
             # "Port: 5432" means nothing without its heading.
             needs_topic = topics and _is_fragment(claim) and topics[-1].casefold() not in claim.casefold()
             whole = f"{topics[-1]}: {claim}" if needs_topic else claim
-            page.claims.append(Claim(line, whole, topics, days[-1] if days else None))
+            page.claims.append(FoundClaim(line, whole, topics, days[-1] if days else None))
     if not page.claims and page.front.get("description"):
-        page.claims.append(Claim(1, page.front["description"], [], None))
+        page.claims.append(FoundClaim(1, page.front["description"], [], None))
     return page
 
 

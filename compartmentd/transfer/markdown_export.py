@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from compartmentd.errors import AlreadyExists
+from compartmentd.protocol.params import MAIN
 from compartmentd.system.files import write_file
-from compartmentd.transfer.markdown_import import DAILY
-
-MAIN = "main"
+from compartmentd.system.permissions import make_private_folder
+from compartmentd.transfer import DAILY
 
 _INLINE_MARKUP = re.compile(r"[\\`*\[<]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_MARKUP = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[#>+=~-]))")
@@ -40,9 +40,9 @@ def write(directory: Path, records: Iterable[dict[str, Any]]) -> dict[str, int]:
             counts["memories"] += 1
         else:
             counts["left_out"] += 1
-    directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_private_folder(directory)
     for name, content in _files(namespaces):
-        (directory / name).parent.mkdir(mode=0o700, exist_ok=True)
+        make_private_folder((directory / name).parent)
         write_file(directory / name, content.encode(), overwrite=False)
         counts["files"] += 1
     return dict(counts)

@@ -1,22 +1,19 @@
-"""Memory that agents keep in Markdown files."""
+"""Bringing the vault in step with Markdown files, which stay the source of truth."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
-from typing import Any
 
-from compartmentd.client.connection import Client
+from compartmentd.client.compartment import Compartment
 from compartmentd.errors import InvalidInput
-from compartmentd.transfer import markdown_claims
-
-SUFFIXES = (".md", ".markdown")
-DAILY = "daily"  # the namespace of daily logs, which fades
+from compartmentd.protocol.operations.mirrors import Claim, ListMirrored, Mirrored, MirrorFile
+from compartmentd.transfer import DAILY, MARKDOWN_SUFFIXES, markdown_claims
+from compartmentd.transfer.report import Report
 
 MAX_FILE = 4 << 20
 # What tells an agent how to behave is not memory. Named on its own, such a file is imported all the same.
@@ -24,30 +21,41 @@ INSTRUCTIONS = ("agents", "boot", "bootstrap", "claude", "gemini", "heartbeat", 
 COUNTS = ("files", "imported", "superseded", "removed", "unchanged", "duplicates", "forgotten", "secrets", "skipped")
 
 
+def import_markdown(client: Compartment, named: str, namespace: str | None, dry_run: bool) -> Report:
+    """A file or a folder."""
+    path, report = Path(named).resolve(strict=True), Report(COUNTS, dry_run=dry_run)
+    mirror = Mirror(client, namespace, report)
+    with client.batches():
+        if path.is_dir():
+            mirror.folder(path)
+        else:
+            mirror.file(path, path.parent)
+    return report
+
+
 class Mirror:
     """`lenient` is for when nobody reads the faults: a day that is not YYYY-MM-DD then gives way to the file's."""
 
-    def __init__(self, client: Client, namespace: str | None, *, dry_run: bool = False, lenient: bool = False) -> None:
-        self.counts = Counter(dict.fromkeys(COUNTS, 0))
-        self.faults: list[dict[str, Any]] = []
-        self._client, self._namespace, self._dry_run, self._lenient = client, namespace, dry_run, lenient
+    def __init__(self, client: Compartment, namespace: str | None, report: Report, *, lenient: bool = False) -> None:
+        self._client, self._namespace, self._report, self._lenient = client, namespace, report, lenient
 
     def folder(self, root: Path, only: set[Path] | None = None) -> None:
         """Follow a folder's deleted files, and all its other files or `only` some."""
-        root = root.resolve()
-        for origin, namespace in self._client.call("mirrored", folder=str(root), namespace=self._namespace):
+        root, counts = root.resolve(), self._report.counts
+        retired = counts["removed"] + counts["superseded"]
+        for origin, namespace in self._client.call(ListMirrored(str(root), namespace=self._namespace)):
             if _is_gone(origin):
-                self._count(self._send(origin, namespace, []))
+                self._report.add(self._send(origin, namespace, []))
         sharing = []
         for path in self._walk(root):
             if (only is not None and path not in only) or self.file(path, root):
                 sharing.append(path)
         # A claim that two files have is the first one's. If that file has dropped it, another takes it over.
-        if self.counts["removed"] or self.counts["superseded"]:
+        if counts["removed"] + counts["superseded"] > retired:
             for path in sharing:
                 with suppress(InvalidInput, OSError):  # it was named above, or was not asked for
-                    rescued = self._send(str(path), *self._read(path, root), rescue=True)["imported"]
-                    self.counts.update(imported=rescued, duplicates=-rescued)
+                    rescued = self._send(str(path), *self._read(path, root), rescue=True).imported
+                    counts.update(imported=rescued, duplicates=-rescued)
 
     def file(self, path: Path, root: Path) -> bool:
         """Returns whether some of its claims were stored already, from elsewhere."""
@@ -57,24 +65,24 @@ class Mirror:
         except (InvalidInput, OSError) as error:
             self._fault(path, error)
             return False
-        for position, why in reply["rejected"]:
-            self.faults.append({"file": str(path), "line": int(found[position]["source"].split(":")[-1]), "error": why})
-        self.counts["files"] += 1
-        self._count(reply)
-        return bool(reply["duplicates"])
+        for position, why in reply.rejected:
+            self._report.reject(why, file=str(path), line=int(found[position].source.split(":")[-1]))
+        self._report.counts["files"] += 1
+        self._report.add(reply)
+        return bool(reply.duplicates)
 
     def _walk(self, root: Path) -> Iterator[Path]:
         for folder, inner, names in os.walk(root, onerror=lambda error: self._fault(Path(error.filename), error)):
             inner[:] = sorted(name for name in inner if not name.startswith(".") and name != "node_modules")
             for path in (Path(folder, name) for name in sorted(names) if not name.startswith(".")):
-                if path.suffix.lower() in SUFFIXES:
+                if path.suffix.lower() in MARKDOWN_SUFFIXES:
                     is_instruction = path.stem.isupper() and path.stem.lower() in INSTRUCTIONS
                     if is_instruction or path.is_symlink() or not path.is_file():
-                        self.counts["skipped"] += 1
+                        self._report.counts["skipped"] += 1
                     else:
                         yield path
 
-    def _read(self, path: Path, root: Path) -> tuple[str | None, list[dict[str, Any]]]:
+    def _read(self, path: Path, root: Path) -> tuple[str | None, list[Claim]]:
         status = path.stat()
         if status.st_size > MAX_FILE:
             raise InvalidInput(f"it is over the limit of {MAX_FILE:,} bytes for a Markdown file")
@@ -97,22 +105,17 @@ class Mirror:
 
         name = path.relative_to(root)
         found = [
-            {"text": claim.text, "source": f"{name}:{claim.line}", "tags": claim.tags, "discovered": day(claim.day)}
+            Claim(claim.text, f"{name}:{claim.line}", tags=claim.tags, discovered=day(claim.day))
             for claim in page.claims
         ]
         return self._namespace or page.front.get("namespace") or (DAILY if logged else None), found
 
-    def _send(self, origin: str, namespace: str | None, found: list[dict[str, Any]], *, rescue: bool = False) -> Any:
-        options = {"namespace": namespace, "rescue": rescue, "dry_run": self._dry_run}
-        return self._client.call("mirror", origin=origin, claims=found, **options)
-
-    def _count(self, reply: dict[str, Any]) -> None:
-        self.counts.update({name: reply[name] for name in COUNTS if name in reply})
+    def _send(self, origin: str, namespace: str | None, found: list[Claim], *, rescue: bool = False) -> Mirrored:
+        dry_run = self._report.dry_run
+        return self._client.call(MirrorFile(origin, found, namespace=namespace, rescue=rescue, dry_run=dry_run))
 
     def _fault(self, path: Path, error: InvalidInput | OSError) -> None:
-        self.faults.append(
-            {"file": str(path), "error": error.strerror if isinstance(error, OSError) else error.message}
-        )
+        self._report.reject(error.strerror if isinstance(error, OSError) else error.message, file=str(path))
 
 
 def _iso_day(text: str) -> str | None:

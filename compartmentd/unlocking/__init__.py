@@ -1,1 +1,1 @@
-"""Credentials that unlock a vault when its daemon starts. Resolved by the launcher, never by the daemon."""
+"""Where a passphrase and a keyfile come from when nobody types them. The daemon itself resolves no passphrase."""

@@ -8,16 +8,18 @@ from __future__ import annotations
 
 import os
 import subprocess
-import sys
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from compartmentd.errors import CompartmentError
 from compartmentd.system import paths
+from compartmentd.system.desktop import KEYCHAIN_ADDRESS
 from compartmentd.system.files import write_file
+from compartmentd.system.permissions import make_private_folder
+from compartmentd.system.process import module_command
 
-BUS = "DBUS_SESSION_BUS_ADDRESS"
 PROMPT_SECONDS, START_SECONDS, LOCK_SECONDS = 120, 15, 5
 
 
@@ -48,13 +50,24 @@ def require_available() -> None:
 
 def remember(vault: str, passphrase: str, keyfile: str | None = None) -> None:
     """`keyfile` is a path."""
-    note = _Note(os.environ.get(BUS, ""))
+    note = _Note(os.environ.get(KEYCHAIN_ADDRESS, ""))
     item = Item(passphrase, keyfile and os.path.abspath(os.path.expanduser(keyfile)))
     _visit("check", vault, note, PROMPT_SECONDS)
     # The note comes first, so that no item is ever there without a lock knowing to delete it.
     _write_note(vault, _Note(note.bus, withdrawn=True))
     _visit("set", vault, note, PROMPT_SECONDS, msgspec.json.encode(item))
     _write_note(vault, note)
+
+
+def update(vault: str, passphrase: str, *, needs_keyfile: bool, new_keyfile: str | None = None) -> None:
+    """After the passphrase or the keyfile has changed, a start must not try the old ones."""
+    if holds(vault):
+        try:
+            remember(vault, passphrase, (new_keyfile or recall(vault).keyfile) if needs_keyfile else None)
+        except KeychainUnavailable:
+            with suppress(KeychainUnavailable):
+                forget(vault)
+            raise
 
 
 def recall(vault: str) -> Item:
@@ -76,9 +89,9 @@ def forget(vault: str) -> None:
 
 
 def _visit(verb: str, vault: str, note: _Note, seconds: int, given: bytes = b"") -> bytes:
-    command = [sys.executable, "-P", "-m", "compartmentd.unlocking.keychain_visit", verb, paths.vault_key(vault)]
-    for bus in [each for each in dict.fromkeys((note.bus, os.environ.get(BUS))) if each] or [""]:
-        environment = dict(os.environ) | ({BUS: bus} if bus else {})
+    command = module_command("compartmentd.unlocking.keychain_visit", verb, paths.vault_key(vault))
+    for bus in [each for each in dict.fromkeys((note.bus, os.environ.get(KEYCHAIN_ADDRESS))) if each] or [""]:
+        environment = dict(os.environ) | ({KEYCHAIN_ADDRESS: bus} if bus else {})
         try:
             done = subprocess.run(command, input=given, capture_output=True, env=environment, timeout=seconds)
         except subprocess.TimeoutExpired:
@@ -103,5 +116,5 @@ def _read_note(vault: str) -> _Note | None:
 
 
 def _write_note(vault: str, note: _Note) -> None:
-    _note_path(vault).parent.mkdir(0o700, parents=True, exist_ok=True)
+    make_private_folder(_note_path(vault).parent)
     write_file(_note_path(vault), msgspec.json.encode(note))

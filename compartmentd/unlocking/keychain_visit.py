@@ -1,17 +1,19 @@
-"""One visit to the keychain, as a program: `VERB ACCOUNT`, with the item on standard input or output."""
+"""One visit to the keychain, as a program: `VERB ACCOUNT`, with the item on standard input or output.
+
+Keep this module's name: a daemon that was started before an upgrade runs it at its next lock.
+"""
 
 import sys
 
-from keyring.backend import KeyringBackend
-from keyring.backends import SecretService, macOS
 from keyring.errors import KeyringError
+
+from compartmentd.system.desktop import keychain_backend
 
 SERVICE = "compartmentd"
 
 
 def visit(verb: str, account: str) -> None:
-    # Named here, not discovered: `keyring` would take a plaintext or null back end from a plug-in or a setting.
-    backend: type[KeyringBackend] = macOS.Keyring if sys.platform == "darwin" else SecretService.Keyring
+    backend = keychain_backend()
     _ = backend.priority  # raises, with the cause, where it cannot work
     keychain = backend()
     if verb == "set":

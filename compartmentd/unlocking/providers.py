@@ -4,19 +4,15 @@ from __future__ import annotations
 
 import json
 import os
-import select
-import signal
-import stat
 import subprocess
 import tempfile
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from compartmentd.errors import CompartmentError
-from compartmentd.unlocking.secret_ref import (
+from compartmentd.protocol.secret_ref import (
     PROTOCOL_VERSION,
     EnvProvider,
     ExecProvider,
@@ -24,10 +20,8 @@ from compartmentd.unlocking.secret_ref import (
     Provider,
     SecretRef,
 )
+from compartmentd.system import permissions, programs
 
-# Docker and Kubernetes guard this folder themselves, and mount its files as root's, readable by all, or as links.
-MOUNTED_SECRETS = "/run/secrets"
-WRITABLE_BY_OTHERS = stat.S_IWGRP | stat.S_IWOTH
 _SHOWN_CODES = ("NOT_FOUND", "AMBIGUOUS_DUPLICATE_KEY")
 
 
@@ -86,8 +80,7 @@ def require_trusted(provider: ExecProvider) -> None:
 
 
 def require_own(path: Path) -> None:
-    status = path.stat()
-    if status.st_uid not in (0, os.geteuid()) or status.st_mode & WRITABLE_BY_OTHERS:
+    if not permissions.is_trusted(path):
         raise Unresolved(f"{path} must belong to you or to root, and be writable by nobody else")
 
 
@@ -120,14 +113,13 @@ def _read_private(provider: FileProvider) -> bytes:
     path = Path(os.path.normpath(os.path.expanduser(provider.path)))
     if not path.is_absolute():
         raise Unresolved(f"the path {path} must be absolute")
-    mounts = filter(None, (MOUNTED_SECRETS, os.environ.get("CREDENTIALS_DIRECTORY")))  # the second is systemd's
     status = path.stat()
-    if not stat.S_ISREG(status.st_mode):
+    if not path.is_file():
         raise Unresolved(f"{path} is not a regular file")
-    if not any(map(path.is_relative_to, mounts)):
+    if not permissions.is_mounted_secret(path):
         if path.is_symlink() or status.st_nlink > 1:
             raise Unresolved(f"{path} must not be a link, or have a second name")
-        if status.st_uid != os.geteuid() or status.st_mode & 0o077:
+        if not (permissions.is_own(path) and permissions.is_private(path)):
             raise Unresolved(f"{path} must be yours alone (chmod 600)")
     with path.open("rb") as file:
         content = file.read(provider.max_bytes + 1)
@@ -141,40 +133,17 @@ def _run(provider: ExecProvider, request: bytes) -> bytes:
     with tempfile.TemporaryFile() as given:  # not a pipe, which a command that reads nothing would leave full
         given.write(request)
         given.seek(0)
-        child = subprocess.Popen(
-            [provider.command, *provider.args],
-            stdin=given,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=environment,
-            start_new_session=True,
-        )
-    with child:
-        assert child.stdout
-        deadline = time.monotonic() + provider.timeout_ms / 1000
-        try:
-            answer = _collect(child.stdout, provider, deadline)
-            child.wait(max(deadline - time.monotonic(), 0))
-        except subprocess.TimeoutExpired:
-            raise Unresolved("the command did not finish in time (timeoutMs, noOutputTimeoutMs)") from None
-        finally:
-            if child.returncode is None:
-                os.killpg(child.pid, signal.SIGKILL)
+        child = programs.start_apart([provider.command, *provider.args], given, environment)
+    seconds, silent = provider.timeout_ms / 1000, (provider.no_output_timeout_ms or provider.timeout_ms) / 1000
+    try:
+        answer = programs.finish(child, seconds=seconds, silent_seconds=silent, max_bytes=provider.max_output_bytes)
+    except subprocess.TimeoutExpired:
+        raise Unresolved("the command did not finish in time (timeoutMs, noOutputTimeoutMs)") from None
+    except programs.TooMuchOutput:
+        raise Unresolved(f"the command printed more than maxOutputBytes ({provider.max_output_bytes:,})") from None
     if child.returncode:
         raise Unresolved(f"the command {provider.command} ended with status {child.returncode}")
     return answer
-
-
-def _collect(stream: IO[bytes], provider: ExecProvider, deadline: float) -> bytes:
-    answer = bytearray()
-    patience = (provider.no_output_timeout_ms or provider.timeout_ms) / 1000
-    while (left := deadline - time.monotonic()) > 0 and select.select([stream], [], [], min(left, patience))[0]:
-        if not (piece := os.read(stream.fileno(), 1 << 16)):
-            return bytes(answer)
-        answer += piece
-        if len(answer) > provider.max_output_bytes:
-            raise Unresolved(f"the command printed more than maxOutputBytes ({provider.max_output_bytes:,})")
-    raise subprocess.TimeoutExpired(provider.command, patience)
 
 
 def _json_object(text: str) -> dict[str, Any]:

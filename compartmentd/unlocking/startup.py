@@ -10,7 +10,9 @@ import msgspec
 
 from compartmentd.settings import Config, load
 from compartmentd.system import paths
+from compartmentd.system.permissions import make_private_folder
 from compartmentd.unlocking import keychain, providers
+from compartmentd.unlocking.keyfiles import choose_keyfile
 
 
 class StartFactors(msgspec.Struct, frozen=True):
@@ -24,11 +26,11 @@ def lock_marker(vault: str) -> Path:
     return Path(paths.state_path(vault, "locked"))
 
 
-def stay_locked(vault: str) -> dict[str, bool]:
-    """After an explicit lock, nothing but an explicit unlock opens the vault. Returns what to add to the reply."""
+def stay_locked(vault: str) -> bool:
+    """After an explicit lock, nothing but an explicit unlock opens the vault. False if a keychain item remains."""
     marker = lock_marker(vault)
     try:
-        marker.parent.mkdir(0o700, parents=True, exist_ok=True)
+        make_private_folder(marker.parent)
         marker.touch()
     except OSError as error:  # the lock itself must go ahead
         logging.warning("the lock could not be noted for the next start: %s", error.strerror)
@@ -36,14 +38,14 @@ def stay_locked(vault: str) -> dict[str, bool]:
         keychain.forget(vault)
     except (keychain.KeychainUnavailable, OSError) as error:
         logging.warning("the keychain item could not be deleted: %s", error)
-        return {"keychain_item_remains": True}
-    return {}
+        return False
+    return True
 
 
 def resolve(vault: str, config: Config, keyfile: str | None) -> StartFactors | None:
     if lock_marker(vault).exists():
         return None
-    keyfile = keyfile or configured_keyfile(vault, config)
+    keyfile = choose_keyfile(vault, keyfile or None)
     if passphrase := os.environ.get("COMPARTMENT_PASSPHRASE"):
         return StartFactors("COMPARTMENT_PASSPHRASE", passphrase, keyfile)
     if passphrase := configured_passphrase(vault, config):
@@ -56,14 +58,9 @@ def resolve(vault: str, config: Config, keyfile: str | None) -> StartFactors | N
 
 def rehearse(vault: str) -> None:
     """Find out now that the next start would fail. A variable is not tried: the daemon's may not be this shell's."""
-    config = load(Path(paths.settings_path(vault)))
+    config = load(vault)
     if config.settings.passphrase and config.settings.passphrase.source != "env":
         configured_passphrase(vault, config)
-
-
-def configured_keyfile(vault: str, config: Config) -> str | None:
-    named = config.settings.keyfile
-    return os.path.join(os.path.dirname(vault), os.path.expanduser(named)) if named else None
 
 
 def configured_passphrase(vault: str, config: Config) -> str | None:

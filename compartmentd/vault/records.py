@@ -1,4 +1,4 @@
-"""A record, and its three boxes: its own key, its body, and the rebuildable data derived from it."""
+"""A record, and its three boxes: its own key, its body, and its features, which can be made again."""
 
 from __future__ import annotations
 
@@ -64,7 +64,7 @@ def unwrap_key(keys: Keys, row: int, wrapped_key: object) -> bytes:
 
 
 def open_record(keys: Keys, row: int, wrapped_key: object, box: object, features_box: object) -> Record:
-    """Raises Inauthentic. Derived data is b"" if there is none, and None if it is damaged: it can be made again."""
+    """Raises Inauthentic. The features are b"" if there are none, and None if they are damaged."""
     key = unwrap_key(keys, row, wrapped_key)
     body = _decode_body(cipher.unseal(key, box, keys.context(Role.BODY, row)))
     try:

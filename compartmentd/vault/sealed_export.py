@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from compartmentd.errors import BadExport, InvalidInput, VaultDamaged
+from compartmentd.errors import InvalidInput, VaultDamaged
+from compartmentd.protocol.operations.exports import BadExport
 from compartmentd.vault import cipher
 from compartmentd.vault.keys import Role, context
 from compartmentd.vault.keyslots import Factors, Header

@@ -14,6 +14,9 @@ import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from compartmentd.errors import CompartmentError, ReadOnly, StorageFailed, VaultDamaged, VaultReplaced
 from compartmentd.system.files import published
@@ -23,6 +26,7 @@ from compartmentd.vault.container import EVERY_RECORD, HEAD_ROW, ONE_RECORD, SIG
 from compartmentd.vault.head import Head, Tally
 from compartmentd.vault.keys import Keys, Role
 from compartmentd.vault.keyslots import Factors, Header
+from compartmentd.vault.progress import Progress
 from compartmentd.vault.records import Record, open_record
 from compartmentd.vault.witness import Witness
 from compartmentd.vault.writing import Change, Writing
@@ -32,6 +36,18 @@ BEHIND = ReadOnly(
     "the vault is read-only: it is an older or diverged copy of the one that this machine last wrote",
     "keep it as it is with `compartment restore --accept`, or join the two with `compartment merge OTHER.vault`",
 )
+
+
+MERGE = "merge"  # the action of its audit entry
+
+
+class OtherCopy(NamedTuple):
+    """What a merge records of the copy that it takes in."""
+
+    head: Head
+    entries: list[bytes]  # of its audit chain, which this one lacks
+    is_behind: bool  # this vault has all of its changes
+    is_ahead: bool  # it has all of this vault's changes, and more
 
 
 class Vault:
@@ -125,9 +141,7 @@ class Vault:
 
     @contextmanager
     def writing(self, *, catching_up: bool = False) -> Iterator[Writing]:
-        """`catching_up` is for the merge that brings what a vault is behind on."""
-        if not (catching_up and self.read_only is BEHIND):
-            self.require_writable()
+        self.require_writable(catching_up=catching_up)
         try:
             with self.container.transaction() as db:
                 writing = self._begin(db)
@@ -140,6 +154,31 @@ class Vault:
             raise
         self.head, self.plain_head = writing.head, plain_head
         self._rows.update(writing.new_rows)
+
+    def commit_merge(self, caller: str, records: Sequence[Record], other: OtherCopy, progress: Progress) -> None:
+        """A record that has a revision keeps it. The audit chain gains the other copy's entries, and joins its tip."""
+        progress.expect(len(records) + len(other.entries))
+        with self.writing(catching_up=True) as writing:
+            for plain in progress.over(other.entries):
+                writing.append_audit(plain)
+            for record in progress.over(records):
+                if record.revision:
+                    writing.put(record, record.revision)
+            fresh = [record for record in records if record.revision is None]
+            # Where one copy holds all of the other's changes, the result is no new state, and forks from neither.
+            last_change = other.head.last_change if other.is_ahead else self.head.last_change
+            writing.head = replace(writing.head, clock=max(self.head.clock, other.head.clock), last_change=last_change)
+            is_change = bool(records) if other.is_behind else not other.is_ahead
+            writing.apply(Change(caller, MERGE, fresh, joins=[other.head.tip], is_change=is_change))
+        self.settle(whole=True)
+
+    def commit_model(self, caller: str, folder: str | None, features: Mapping[str, bytes], progress: Progress) -> None:
+        progress.expect(len(features))
+        with self.writing() as writing:
+            for record_id, data in progress.over(features.items()):
+                writing.put_features(record_id, data)
+            writing.head = replace(writing.head, model=folder)
+            writing.apply(Change(caller, "reindex"))
 
     def rehearse(self, record: Record) -> Record:
         """Write a new record, read it back from the file's tables, and roll it back."""
@@ -156,8 +195,9 @@ class Vault:
             for record_id, data in features.items():
                 writing.put_features(record_id, data)
 
-    def require_writable(self) -> None:
-        if self.read_only:
+    def require_writable(self, *, catching_up: bool = False) -> None:
+        """`catching_up` is for the merge that brings what a vault is behind on."""
+        if self.read_only and not (catching_up and self.read_only is BEHIND):
             raise ReadOnly(self.read_only.message, self.read_only.hint)
 
     @property

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from compartmentd.system import paths
+from compartmentd.system.permissions import open_private
 
 HASH_SIZE = 32
 
@@ -23,9 +24,7 @@ class Witness:
     def record(self, last_change: bytes) -> None:
         """After the commit, and not synced: a witness that lags names an ancestor, which is accepted."""
         try:
-            if not self._path.exists():
-                self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
-            descriptor = os.open(self._path, os.O_WRONLY | os.O_CREAT, 0o600)
+            descriptor = open_private(self._path)
             try:
                 os.write(descriptor, last_change)
             finally:

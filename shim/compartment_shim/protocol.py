@@ -6,9 +6,9 @@ import json
 import re
 
 from compartment_shim import schemas
-from compartmentd import __version__
 from compartmentd.errors import CompartmentError
-from compartmentd.rpc.operations.tools import INSTRUCTIONS
+from compartmentd.protocol.tools import INSTRUCTIONS
+from compartmentd.version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

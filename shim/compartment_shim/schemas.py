@@ -6,8 +6,8 @@ them, and annotations that equal MCP's defaults are left out: the list is sent w
 
 from __future__ import annotations
 
-from compartmentd.protocol.declare import Operation, Param
-from compartmentd.rpc.operations.tools import TOOLS
+from compartmentd.protocol.declare import Declaration, Param
+from compartmentd.protocol.tools import TOOLS
 
 PREFIX = "memory_"
 BY_NAME = {PREFIX + operation.name: operation for operation in TOOLS}
@@ -17,7 +17,7 @@ def tool_list() -> list[dict[str, object]]:
     return [_tool(name, operation) for name, operation in BY_NAME.items()]
 
 
-def _tool(name: str, operation: Operation) -> dict[str, object]:
+def _tool(name: str, operation: Declaration) -> dict[str, object]:
     effect = {"destructiveHint": operation.destroys} if operation.writes else {"readOnlyHint": True}
     return {
         "name": name,

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from compartmentd.dashboard.server import READS
-from compartmentd.rpc.operations.registry import OPERATIONS
+from compartmentd.protocol.registry import OPERATIONS
 
 
 def ask(url, path=None, method="GET", **headers):

@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
-from compartmentd.client import options
+from compartmentd.client.options import Options
 from compartmentd.install import login_item
+from compartmentd.system import desktop, programs
 
 
 @pytest.mark.parametrize("name", ["panel", "tray", "menubar"])
@@ -25,14 +26,14 @@ def test_without_tk_it_says_so_and_the_login_item_can_still_be_removed(empty_hom
 def test_the_login_item_comes_and_goes(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
     assert (login_item.enabled(), login_item.disable()) == (False, False)
-    login_item.enable("/vaults/work.vault")
-    assert login_item.item_path().is_relative_to(tmp_path)
-    assert all(word in login_item.item_path().read_text() for word in (options.executable(), "/vaults/work.vault"))
+    login_item.enable(Options("/vaults/work.vault"))
+    assert desktop.login_item_path().is_relative_to(tmp_path)
+    assert all(word in desktop.login_item_path().read_text() for word in (programs.executable(), "/vaults/work.vault"))
     assert (login_item.enabled(), login_item.disable(), login_item.enabled()) == (True, True, False)
 
 
 def test_a_path_stays_one_word_in_either_kind_of_item():
     command = ["/opt/my apps/compartment", '/a "b" $HOME `id` 100%\\\nName=x']
-    lines = login_item.desktop_entry(command, {"A": "b c"}).decode().splitlines()
+    lines = desktop.desktop_entry(command, {"A": "b c"}).decode().splitlines()
     assert r'Exec="env" "A=b c" "/opt/my apps/compartment" "/a \\"b\\" \\$HOME \\`id\\` 100%%\\\\\nName=x"' in lines
-    assert plistlib.loads(login_item.launch_agent(command, {}))["ProgramArguments"] == command
+    assert plistlib.loads(desktop.launch_agent(command, {}))["ProgramArguments"] == command

@@ -48,7 +48,7 @@ def test_features_of_another_shape_are_refused(featurizer):
 
 
 def test_the_label_needs_no_runtime(featurizer):
-    code = "from compartmentd.recall.features import label_of; import sys\n"
+    code = "from compartmentd.recall.model.features import label_of; import sys\n"
     code += "print(label_of(None), 'onnxruntime' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == [featurizer.label, "False"]
     assert len(featurizer.label) <= 12

@@ -31,9 +31,8 @@ MEMORIES = {
 def agent():
     with Home() as home:
         shim = home.init().shim()
-        for name, text in MEMORIES.items():
-            # In Vietnamese this one does speak of a mother, so the tests for silence must not see it.
-            shim.store(text, namespace="family" if name in ("mother", "code") else "main")
+        for text in MEMORIES.values():
+            shim.store(text)
         yield shim
 
 
@@ -73,10 +72,23 @@ def test_other_accents_match_after_the_exact_ones(agent):
     assert agent.search("mã")[:2] == ["mã kho", "má tôi"]
 
 
-@pytest.mark.parametrize("query", ["what is my mother's name", "asdfqwer", "ERR_CONN_9999", '"', "*", "("])
+SHORT_TEXTS = pytest.mark.xfail(strict=True, reason="in a small vault, a two-word memory is near to any question")
+
+
+@pytest.mark.parametrize(
+    "query", ["asdfqwer", "ERR_CONN_9999", '"', "*", "(", pytest.param("what is my passport number", marks=SHORT_TEXTS)]
+)
 def test_nothing_is_returned_when_nothing_answers(agent, query):
-    assert agent.search(query, namespace="main") == []
-    assert set(agent.search(query)) <= set(MEMORIES.values())  # and no starter fact
+    assert agent.search(query) == []
+
+
+def test_a_question_about_a_mother_gets_only_the_users_memories_and_none_once_she_is_forgotten(home):
+    agent = home.shim()
+    ids = {name: agent.store(text) for name, text in MEMORIES.items()}
+    found = agent.search("what is my mother's name")
+    assert found[0] == MEMORIES["mother"] and set(found) <= set(MEMORIES.values())
+    agent.call("memory_forget", record_id=ids["mother"])
+    assert agent.search("what is my mother's name") == []
 
 
 def test_a_starter_fact_that_answers_is_found(agent):

@@ -2,7 +2,6 @@
 
 import copy
 import os
-import stat
 from datetime import datetime
 from pathlib import Path
 
@@ -10,8 +9,8 @@ from compartmentd.agents.editors.base import BrokenConfig, ConfigError, Editor, 
 from compartmentd.agents.editors.json_editor import JsonEditor
 from compartmentd.agents.editors.toml_editor import TomlEditor
 from compartmentd.agents.editors.yaml_editor import YamlEditor
-from compartmentd.system import paths
-from compartmentd.system.files import published, write_file
+from compartmentd.system import paths, permissions
+from compartmentd.system.files import replace_file, write_file
 
 MAX_BYTES = 256 << 20
 
@@ -73,14 +72,10 @@ def write_atomically(path: Path, content: bytes) -> None:
     """Replace the file that `path` leads to, keeping its mode and owner. A new file is private."""
     target = Path(os.path.realpath(path))
     try:
-        old = target.stat() if target.exists() else None
-        if old and not old.st_mode & stat.S_IWUSR:
+        if target.exists() and permissions.is_read_only(target):
             raise ConfigError(f"{path} is read-only", hint="make it writable, or make this change by hand")
         target.parent.mkdir(parents=True, exist_ok=True)
-        with published(target, mode=stat.S_IMODE(old.st_mode) if old else 0o600) as draft:
-            draft.write_bytes(content)
-            if old:
-                os.chown(draft, old.st_uid, old.st_gid)
+        replace_file(target, content)
     except OSError as error:
         raise ConfigError(f"cannot write {path}: {error.strerror}") from None
 
@@ -88,7 +83,7 @@ def write_atomically(path: Path, content: bytes) -> None:
 def _read(path: Path) -> bytes | None:
     try:
         status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
+        if not path.is_file():
             raise BrokenConfig(f"{path} is not a regular file")
         if status.st_size > MAX_BYTES:
             raise BrokenConfig(f"{path} is larger than {MAX_BYTES >> 20} MiB")
@@ -101,9 +96,8 @@ def _read(path: Path) -> bytes | None:
 
 def _back_up(path: Path, content: bytes) -> Path:
     folder = backup_dir()
-    folder.parent.mkdir(mode=0o700, exist_ok=True)
-    folder.mkdir(mode=0o700, exist_ok=True)
-    folder.chmod(0o700)
+    permissions.make_private_folder(folder)
+    permissions.make_private(folder)
     # The name ends as the original's does, so that the copy opens with the same editor.
     kept = folder / f"{datetime.now():%Y%m%d-%H%M%S-%f}-{path.parent.name}-{path.name}"
     write_file(kept, content, overwrite=False)

@@ -5,16 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from compartmentd.agents import saving
 from compartmentd.agents.editors import ConfigFile, Editor
 from compartmentd.agents.known import agent_named
 from compartmentd.agents.server_entry import ServerEntry, read_entry
-from compartmentd.client import options
-
-if TYPE_CHECKING:
-    from compartmentd.cli.context import Context
+from compartmentd.client.options import ASSERT_OFFLINE, Options
+from compartmentd.system import programs
 
 CLAUDE = agent_named("claude")
 TIMEOUT_SECONDS = 5
@@ -37,16 +35,15 @@ class Installed:
     disabled: bool  # by `disableAllHooks`
 
 
-def install(context: Context, *, dry_run: bool = False) -> bool:
+def install(options: Options, *, dry_run: bool = False) -> bool:
     """Returns whether the file changed, or would."""
     config = _open()
     # A hook must see no more than the server beside it.
     server = read_entry(CLAUDE, CLAUDE.open_config().editor) or ServerEntry([], {})
-    flags = ["--caller", CLAUDE.name, *options.vault_arguments(context.vault)]
-    flags += ["--chat-type", server.chat_type] if server.chat_type else []
-    flags += ["--peer", server.options.peer] if server.options.peer else []
-    flags += ["--assert-offline"] if context.assert_offline or server.options.assert_offline else []
-    for event, group in groups(options.executable(), flags).items():
+    flags = ["--caller", CLAUDE.name, *options.vault_flags()]
+    flags += Options(chat_type=server.chat_type, peer=server.options.peer).chat_flags()
+    flags += [ASSERT_OFFLINE] * (options.assert_offline or server.options.assert_offline)
+    for event, group in groups(programs.executable(), flags).items():
         if [config.editor.get(path[:3]) for path in _ours(config.editor, event)] != [group]:
             _remove(config.editor, event)
             config.editor.append(("hooks", event), group)
@@ -72,7 +69,7 @@ def installed() -> Installed | None:
         program=hook["command"],
         vault=ServerEntry([hook["command"], *map(str, hook["args"])], {}).vault,
         events=list(found),
-        current=len(found) == len(EVENTS) and all(each["command"] == options.executable() for each in found.values()),
+        current=len(found) == len(EVENTS) and all(each["command"] == programs.executable() for each in found.values()),
         disabled=config.editor.get(("disableAllHooks",)) is True,
     )
 

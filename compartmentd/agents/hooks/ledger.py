@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 
 from compartmentd.system import paths
+from compartmentd.system.locks import wait_for_lock
+from compartmentd.system.permissions import open_private
 
 
 class Ledger:
@@ -15,10 +16,8 @@ class Ledger:
         self._path = paths.state_path(vault, name)
 
     def __enter__(self) -> list[str]:
-        for folder in (paths.home_dir(), os.path.dirname(self._path)):
-            os.makedirs(folder, 0o700, exist_ok=True)
-        self._file = open(os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600), "r+b")
-        fcntl.flock(self._file, fcntl.LOCK_EX)
+        self._file = open(open_private(self._path), "r+b")
+        wait_for_lock(self._file.fileno())
         self._saved = self._file.read()
         self._entries = os.fsdecode(self._saved).split("\0")[:-1]
         return self._entries

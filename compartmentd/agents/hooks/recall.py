@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import _json
 import os
 
+from compartmentd.agents.hooks.event import Event
 from compartmentd.errors import NotRunning, VaultLocked
+from compartmentd.protocol.operations.reminders import Remind
 from compartmentd.system import paths
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from compartmentd.agents.hooks.event import Event
+from compartmentd.system.fast_imports import json_string
 
 PROMPT_ENDS = 400  # of a long prompt: the question comes before or after what was pasted
 TRANSCRIPT_TAIL = 256 << 10
@@ -30,15 +28,15 @@ def recall(event: Event) -> None:
     if len(prompt) > 2 * PROMPT_ENDS:
         prompt = f"{prompt[:PROMPT_ENDS]} {prompt[-PROMPT_ENDS:]}"
     try:
-        reply = event.client.call("remind", occasion=occasion, session=event.session, prompt=prompt, tokens=tokens)
+        reply = event.client.call(Remind(occasion, session=event.session, prompt=prompt, tokens=tokens))
     except (VaultLocked, NotRunning):
         if _is_news(event):
             _print(f'{{"systemMessage":"{LOCKED}"}}')
         return
-    if reply["text"]:
-        context = _json.encode_basestring_ascii(reply["text"])
+    if reply.text:
+        context = json_string(reply.text)
         _print(f'{{"hookSpecificOutput":{{"hookEventName":"{name}","additionalContext":{context}}}}}')
-    if reply["first"]:
+    if reply.first:
         _forget_who_was_told(event)
     if _has_entries("missed"):  # at every prompt, since an earlier hook may have run out of time
         from compartmentd.agents.hooks.capture import catch_up_in_child
@@ -48,7 +46,7 @@ def recall(event: Event) -> None:
 
 def flush(event: Event) -> None:
     """The model cannot act at this event. But what is printed joins the instructions for its summary."""
-    if text := event.client.call("remind", occasion="flush", session=event.session)["text"]:
+    if text := event.client.call(Remind("flush", session=event.session)).text:
         _print(text)
 
 
@@ -94,6 +92,6 @@ def _forget_who_was_told(event: Event) -> None:
 
 def _has_entries(ledger: str) -> bool:
     """For any vault: the name of this one's ledger takes `hashlib`, which is slow to import."""
-    folder = os.path.join(paths.home_dir(), "state")
+    folder = paths.state_dir()
     names = os.listdir(folder) if os.path.isdir(folder) else ()
     return any(name.endswith("." + ledger) and os.path.getsize(os.path.join(folder, name)) for name in names)

@@ -1,7 +1,6 @@
 """Where a document has credentials in plaintext, and what `secrets audit` says of it."""
 
 import re
-import stat
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from compartmentd.agents.secrets.documents import Document, is_dotenv, open_docu
 from compartmentd.scanner import Found, judging
 from compartmentd.scanner.references import SCHEME
 from compartmentd.scanner.scan import kind_of
+from compartmentd.system import permissions
 
 MIN_NAMED, MIN_PASSWORD = 16, 4
 # A variable's name or its use, a marker, a switch, or a sentence.
@@ -70,11 +70,12 @@ def plaintext(document: Document) -> list[Finding]:
 
 def loose_mode(path: Path, *, exposed: bool) -> list[Finding]:
     """Anyone may read an ordinary config. Nobody else may read one that is meant for credentials, or write any."""
-    mode = stat.S_IMODE(path.stat().st_mode)
+    writable = permissions.others_can_write(path)
     is_template = path.suffix in (".example", ".sample", ".template")
     private = exposed or (is_dotenv(path) and not is_template) or path.name.startswith(("auth", "openclaw"))
-    if mode & (0o066 if private else 0o002):
-        return [Finding(str(path), "mode", "", f"{mode:04o}: others can {'write' if mode & 0o022 else 'read'} it")]
+    if (writable or permissions.others_can_read(path)) if private else permissions.anyone_can_write(path):
+        detail = f"{permissions.mode_of(path):04o}: others can {'write' if writable else 'read'} it"
+        return [Finding(str(path), "mode", "", detail)]
     return []
 
 

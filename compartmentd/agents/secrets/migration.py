@@ -7,23 +7,28 @@ import json
 import os
 import subprocess
 import sys
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 
 from compartmentd.agents.editors import ConfigError
-from compartmentd.agents.secrets import openclaw, rewriting, wrapping
+from compartmentd.agents.secrets import exposure, openclaw, rewriting, wrapping
 from compartmentd.agents.secrets.documents import open_document
-from compartmentd.agents.secrets.rewriting import Rewrite, Step
+from compartmentd.agents.secrets.planning import Planner
+from compartmentd.agents.secrets.rewriting import Keep, Rewrite, Step
 from compartmentd.client import secret_store
-from compartmentd.client.connection import Client
-from compartmentd.errors import CompartmentError, NotFound
+from compartmentd.client.compartment import Compartment
+from compartmentd.errors import CompartmentError, InvalidInput, NotFound
+from compartmentd.protocol.operations.secrets import SetSecret
+from compartmentd.protocol.secret_ref import ExecProvider
 from compartmentd.scanner.references import SCHEME
-from compartmentd.system import paths
+from compartmentd.system import paths, permissions
 from compartmentd.system.files import write_file
+from compartmentd.system.permissions import make_private_folder
 from compartmentd.unlocking import providers
-from compartmentd.unlocking.secret_ref import ExecProvider
 
 PROOF_SECONDS = 60
 _PRINT_ENVIRONMENT = "import json, os; print(json.dumps(dict(os.environ)))"
@@ -35,14 +40,24 @@ class _UndoNote(msgspec.Struct):
     steps: list[Step]
 
 
+@dataclass
+class Outcome:
+    file: str
+    moved: list[dict[str, str]] = field(default_factory=list)
+    made_private: bool = False
+    left: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    error: str | None = None
+
+
 class Migration:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Compartment) -> None:
         self._client = client
         self._values: dict[str, str] = {}
         self._journal = Path(paths.state_path(client.vault, "migration"))
 
     def keep(self, proposed: str, value: str) -> str:
-        name: str = self._client.call("secret_set", name=proposed, value=value, overwrite=False)["name"]
+        name = self._client.call(SetSecret(proposed, value, overwrite=False)).name
         self._values[name] = value
         return name
 
@@ -127,12 +142,42 @@ class Migration:
             raise CompartmentError(f"{self._journal} is damaged", "delete it; the secrets are in the vault") from None
 
     def _write(self, entries: list[_UndoNote]) -> None:
-        self._journal.parent.mkdir(0o700, parents=True, exist_ok=True)
+        make_private_folder(self._journal.parent)
         write_file(self._journal, msgspec.msgpack.encode(entries))
 
 
 def make_private(path: Path) -> None:
     try:
-        path.chmod(path.stat().st_mode & 0o700)
+        permissions.make_private(path)
     except OSError as error:
         raise ConfigError(f"cannot change the mode of {path}: {error.strerror}") from None
+
+
+def migrate_file(path: Path, planner: Planner, migration: Migration | None, *, loose: bool) -> Outcome:
+    try:
+        rewrites = planner.plan(path)
+        if migration:
+            if loose:
+                make_private(path)
+            migration.carry_out(rewrites)
+    except (ConfigError, InvalidInput) as error:  # one file's fault does not hold up the others
+        return Outcome(str(path), left=exposed(path), error=exposure.without_credentials(error.message))
+    rewrite = rewrites[-1]
+    moved = [{"where": where, "name": name} for where, name in rewrite.moves]
+    left = [each.where for each in exposure.plaintext(rewrite.document)]
+    return Outcome(str(path), moved, loose, left, rewrite.notes)
+
+
+def exposed(path: Path) -> list[str]:
+    return [each.where for each in exposure.audit([path]) if each.problem == "plaintext"]
+
+
+def numbering() -> Keep:
+    """The names that an empty secret store would give."""
+    uses: Counter[str] = Counter()
+
+    def keep(proposed: str, _: str) -> str:
+        uses[proposed] += 1
+        return proposed if uses[proposed] == 1 else f"{proposed}-{uses[proposed]}"
+
+    return keep

@@ -2,18 +2,17 @@
 
 import os
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from compartmentd.agents.editors import Key
 from compartmentd.agents.known import agent_named
-from compartmentd.client import options
-from compartmentd.system import paths
+from compartmentd.client.options import session_environment
+from compartmentd.protocol.secret_ref import ExecProvider
+from compartmentd.system import paths, permissions, programs
 from compartmentd.system.files import write_file
-from compartmentd.unlocking.providers import WRITABLE_BY_OTHERS
-from compartmentd.unlocking.secret_ref import ExecProvider
+from compartmentd.system.permissions import make_private_folder
 
 ALIAS = "compartment"
 PROVIDER_PATH = ("secrets", "providers", ALIAS)
@@ -122,7 +121,7 @@ def provider(vault: str) -> ExecProvider:
     return ExecProvider(
         command=str(_starter() if _needs_starter() else _program()),
         args=("--vault", vault, "secrets", "provider"),
-        env=options.session_environment(),
+        env=session_environment(),
         pass_env=("HOME",),
         timeout_ms=30_000,
     )
@@ -131,17 +130,16 @@ def provider(vault: str) -> ExecProvider:
 def install_starter() -> None:
     """OpenClaw runs only a command that the user owns and nobody else can write, which a shared install is not."""
     if _needs_starter():
-        _starter().parent.mkdir(0o700, parents=True, exist_ok=True)
-        write_file(_starter(), os.fsencode(f'#!/bin/sh\nexec {shlex.quote(str(_program()))} "$@"\n'), mode=0o700)
+        make_private_folder(_starter().parent)
+        write_file(_starter(), programs.starter_script(str(_program())), mode=permissions.PRIVATE_PROGRAM)
 
 
 def _needs_starter() -> bool:
-    status = _program().stat()
-    return status.st_uid != os.geteuid() or bool(status.st_mode & WRITABLE_BY_OTHERS)
+    return not permissions.is_own(_program()) or permissions.others_can_write(_program())
 
 
 def _program() -> Path:
-    return Path(options.executable()).resolve()
+    return Path(programs.executable()).resolve()
 
 
 def _starter() -> Path:

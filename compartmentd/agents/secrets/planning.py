@@ -10,7 +10,7 @@ from compartmentd.agents.editors import ConfigError
 from compartmentd.agents.secrets import exposure, openclaw, places, wrapping
 from compartmentd.agents.secrets.documents import Document, is_dotenv, open_document
 from compartmentd.agents.secrets.rewriting import Keep, Rewrite, Wrapped
-from compartmentd.client import options
+from compartmentd.client.options import vault_flags
 from compartmentd.scanner.references import SCHEME
 
 # In the vault that it opens, it would open nothing.
@@ -90,7 +90,7 @@ class Planner:
             self._note_launch(rewrite, unserved, ["--env-file", str(document.path)])
 
     def _note_launch(self, rewrite: Rewrite, variables: list[str], flags: list[str]) -> None:
-        command = shlex.join(["compartment", *options.vault_arguments(self._vault), "secrets", "run", *flags, "--"])
+        command = shlex.join(["compartment", *vault_flags(self._vault), "secrets", "run", *flags, "--"])
         rewrite.notes.append(f"A program that reads {', '.join(variables)} must be started with: {command} PROGRAM")
 
     def _openclaw_config(self, rewrite: Rewrite) -> None:

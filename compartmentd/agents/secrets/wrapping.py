@@ -6,7 +6,8 @@ from typing import Any
 
 from compartmentd.agents.editors import Editor, Key
 from compartmentd.agents.known import AGENTS, Shape
-from compartmentd.client import options
+from compartmentd.client.options import vault_flags
+from compartmentd.system import programs
 
 ServerPath = tuple[Key, ...]
 
@@ -16,7 +17,7 @@ _RUN = ["secrets", "run", "--expand", "--"]
 
 
 def runner(vault: str) -> list[str]:
-    return [options.executable(), *options.vault_arguments(vault), *_RUN]
+    return [programs.executable(), *vault_flags(vault), *_RUN]
 
 
 def server_of(editor: Editor, path: ServerPath) -> ServerPath | None:

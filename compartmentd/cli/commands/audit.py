@@ -2,11 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 from datetime import datetime
-from typing import Any
 
 from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
 from compartmentd.errors import VaultDamaged
+from compartmentd.protocol.operations.checks import AuditLog, GetAuditLog, LogEntry, Verdict, Verify
 
 IDS_SHOWN = 3
 
@@ -25,37 +25,37 @@ def configure(parser: ArgumentParser) -> None:
 def run(context: Context, args: Namespace) -> int:
     with vault_file.visiting(context):
         if args.action == "verify":
-            reply = vault_file.with_keys(context, args, "Verifying", "verify", only="audit")
-            context.report(reply, _show_verdict)
-            return 0 if reply["ok"] else VaultDamaged.exit_status
-        wanted = {"limit": args.limit, "by": args.by, "action": args.only, "record_id": args.id}
-        reply = vault_file.with_keys(context, args, "Reading", "audit_log", **wanted)
-    context.report(reply, _show_log)
-    return VaultDamaged.exit_status if reply["damaged"] else 0
+            verdict = vault_file.with_keys(context, args, "Verifying", Verify(only="audit"))
+            context.report(verdict, _show_verdict)
+            return 0 if verdict.ok else VaultDamaged.exit_status
+        wanted = GetAuditLog(limit=args.limit, by=args.by, action=args.only, record_id=args.id)
+        log = vault_file.with_keys(context, args, "Reading", wanted)
+    context.report(log, _show_log)
+    return VaultDamaged.exit_status if log.damaged else 0
 
 
-def _show_verdict(reply: dict[str, Any]) -> None:
-    vault_file.show_problems(reply["problems"])
-    if reply["ok"]:
-        output.say(f"The audit chain is whole: {reply['audit_entries']:,} entries, up to {reply['head'][:16]}.")
-    output.warn(reply.get("hint"))
+def _show_verdict(reply: Verdict) -> None:
+    vault_file.show_problems(reply.problems)
+    if reply.ok:
+        output.say(f"The audit chain is whole: {reply.audit_entries:,} entries, up to {reply.head:.16}.")
+    output.warn(reply.hint)
 
 
-def _show_log(reply: dict[str, Any]) -> None:
+def _show_log(reply: AuditLog) -> None:
     rows = [
-        (datetime.fromtimestamp(each["time"]).isoformat(" ", "seconds"), each["caller"], each["action"], _about(each))
-        for each in reply["entries"]
+        (datetime.fromtimestamp(each.time).isoformat(" ", "seconds"), each.caller, each.action, _about(each))
+        for each in reply.entries
     ]
     output.table(("time", "caller", "action", "about"), rows)
-    if reply["damaged"]:
-        output.warn(f"{reply['damaged']:,} entries are damaged, and left out.", VaultDamaged.hint)
+    if reply.damaged:
+        output.warn(f"{reply.damaged:,} entries are damaged, and left out.", VaultDamaged.hint)
 
 
-def _about(entry: dict[str, Any]) -> str:
+def _about(entry: LogEntry) -> str:
     parts = []
-    for field in ("wrote", "erased", "read", "lost"):
-        if named := entry.get(field):
-            ids = " ".join(each[: output.SHORT_ID] for each in named["ids"])
-            parts.append(f"{field} {ids}" if named["count"] <= IDS_SHOWN else f"{field} {named['count']:,} records")
-    parts += [f"{caller} had searched {count:,}×" for caller, count in entry.get("searches", {}).items()]
+    for verb, named in {"wrote": entry.wrote, "erased": entry.erased, "read": entry.read, "lost": entry.lost}.items():
+        if named:
+            ids = " ".join(each[: output.SHORT_ID] for each in named.ids)
+            parts.append(f"{verb} {ids}" if named.count <= IDS_SHOWN else f"{verb} {named.count:,} records")
+    parts += [f"{caller} had searched {count:,}×" for caller, count in entry.searches.items()]
     return "; ".join(parts)

@@ -26,4 +26,4 @@ def run(context: Context, args: Namespace) -> None:
     with suppress(KeyboardInterrupt):
         from compartmentd.dashboard.server import serve
 
-        serve(entrance, context.connect)
+        serve(entrance, context.options)

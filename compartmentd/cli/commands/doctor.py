@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from compartmentd.cli import output, setup
+from compartmentd.cli import output
 from compartmentd.cli.context import Context
 from compartmentd.install.doctor import Check, examine
 
@@ -13,7 +13,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> int:
-    setup.require_owner(context)
+    context.client.require_owner()
     findings = list(examine(context.vault))
     faults = sum(finding.verdict == "fault" for finding in findings)
     context.report({"faults": faults, "checks": [asdict(each) for each in findings]}, lambda _: _show(findings, faults))

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
+from compartmentd.protocol.operations.memories import Expire, ListExpiring
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -12,7 +13,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(context: Context, args: Namespace) -> None:
     if args.list:
-        context.report(context.call("expiring"), lambda reply: output.memories(reply, "No memory has an expiry."))
+        context.report(
+            context.client.call(ListExpiring()), lambda reply: output.memories(reply, "No memory has an expiry.")
+        )
     else:
-        reply = context.call("expire")
-        context.report(reply, f"Removed {reply['removed']:,} expired.")
+        reply = context.client.call(Expire())
+        context.report(reply, f"Removed {reply.removed:,} expired.")

@@ -11,5 +11,5 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    reply = context.call("forget", record_id=args.id, shred=args.shred)
-    context.report(reply, f"{'Shredded' if args.shred else 'Forgot'} {reply['id']}")
+    reply = context.client.forget(args.id, shred=args.shred)
+    context.report(reply, f"{'Shredded' if args.shred else 'Forgot'} {reply.id}")

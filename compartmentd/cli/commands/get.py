@@ -2,10 +2,10 @@
 
 import time
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
+from compartmentd.protocol.operations.memories import WholeMemory
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -13,12 +13,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    context.report(context.call("get", record_id=args.id), _show)
+    context.report(context.client.get(args.id), _show)
 
 
-def _show(memory: dict[str, Any]) -> None:
-    output.say(*memory["text"].split("\n"), "")
-    about = {name: value for name, value in memory.items() if name not in ("text", "note", "expires_at")}
+def _show(memory: WholeMemory) -> None:
+    output.say(*memory.text.split("\n"), "")
+    about = {name: value for name, value in vars(memory).items() if name not in ("text", "note", "expires_at")}
     for name in ("created", "affirmed", "superseded_at"):
         about[name] = about[name] and time.strftime("%Y-%m-%d %H:%M", time.localtime(about[name]))
     output.fields(about)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from compartmentd.agents.hooks import entries
 from compartmentd.agents.hooks.run import NAMES, run_hook
-from compartmentd.cli import output, setup
+from compartmentd.cli import output
 from compartmentd.cli.context import Context
 
 
@@ -19,15 +19,15 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(context: Context, args: Namespace) -> int | None:
     if args.action in NAMES:
-        return run_hook(args.action, {"--vault": context.vault, "--caller": context.caller})
+        return run_hook(args.action, context.options)
     if args.action == "status":
         found = entries.installed()
         result = {"installed": found is not None} | (asdict(found) if found else {})
         context.report(result, output.fields if found else "Not installed; run `compartment hook install`.")
         return None
-    setup.require_owner(context)
+    context.client.require_owner()
     if args.action == "install":
-        changed = entries.install(context)
+        changed = entries.install(context.options)
         said = "Installed the hooks; new Claude Code sessions use them." if changed else "Already installed."
     else:
         changed = entries.uninstall()

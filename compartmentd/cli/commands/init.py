@@ -3,14 +3,15 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from compartmentd import settings
 from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
 from compartmentd.errors import AlreadyExists
+from compartmentd.protocol.operations.control import Init
 from compartmentd.system import paths
 from compartmentd.unlocking import keychain, startup
+from compartmentd.unlocking.keyfiles import choose_keyfile, read_keyfile
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,10 +27,10 @@ def run(context: Context, args: Namespace) -> None:
             f"there is already a vault at {context.vault}, and it was left as it is",
             "`compartment unlock` opens it; `--vault FILE` names another",
         )
-    config = settings.load(Path(paths.settings_path(context.vault)))
+    config = settings.load(context.vault)
     if args.keychain:
         keychain.require_available()
-    context.keyfile = context.keyfile or startup.configured_keyfile(context.vault, config)
+    keyfile = context.options.keyfile = choose_keyfile(context.vault, context.options.keyfile or None)
     output.warn("The passphrase cannot be recovered or reset. Without it, nobody can open this vault, not even you.")
     passphrase = (
         prompts.read_line()
@@ -38,7 +39,7 @@ def run(context: Context, args: Namespace) -> None:
         or startup.configured_passphrase(context.vault, config)
         or prompts.new_passphrase(from_stdin=False)
     )
-    status = context.call("init", passphrase=passphrase, keyfile=context.read_keyfile())
+    status = context.client.call(Init(passphrase, keyfile=read_keyfile(keyfile)))
     if args.keychain:
         _use_keychain(context, passphrase)
     until = "you lock it" if args.keychain or config.settings.passphrase else "you lock it or this machine restarts"
@@ -52,7 +53,7 @@ def run(context: Context, args: Namespace) -> None:
 
 def _use_keychain(context: Context, passphrase: str) -> None:
     try:
-        keychain.remember(context.vault, passphrase, context.keyfile)
+        keychain.remember(context.vault, passphrase, context.options.keyfile)
     except keychain.KeychainUnavailable as error:
         message = f"the vault was created, but {error.message}"
         raise keychain.KeychainUnavailable(message, "try `compartment unlock --keychain`") from None
@@ -61,7 +62,9 @@ def _use_keychain(context: Context, passphrase: str) -> None:
 def _mention_inherited(context: Context, config: settings.Config) -> None:
     """A settings file that was here before the vault may do more than its owner expects."""
     path = paths.settings_path(context.vault)
-    if ignored := [name for name in settings.read_document(Path(path)).get("settings", {}) if name in settings.IGNORED]:
+    if ignored := [
+        name for name in settings.read_document(context.vault).get("settings", {}) if name in settings.IGNORED
+    ]:
         output.warn(f"{path}: {', '.join(ignored)} mean nothing here, and are ignored.")
     if minutes := config.settings.auto_lock_minutes:
         output.warn(

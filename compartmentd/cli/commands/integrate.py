@@ -4,12 +4,12 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import Any
 
-from compartmentd.agents.connecting import agents_to_disconnect, standings
+from compartmentd.agents.connecting import agents_to_disconnect, connect, disconnect, standings
 from compartmentd.agents.known import AGENTS, Agent, agent_named
 from compartmentd.cli import output, setup
 from compartmentd.cli.context import Context
-from compartmentd.client.connection import CHAT_TYPES
 from compartmentd.errors import InvalidInput, NotFound
+from compartmentd.protocol.callers import CHAT_TYPES
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -33,13 +33,14 @@ def run(context: Context, args: Namespace) -> int:
         raise InvalidInput("name the clients or give --all, but not both")
     if args.all and args.chat_type == "direct":
         raise InvalidInput("--chat-type direct opens private memory to a host's group chats, so name that host")
-    setup.require_owner(context)
+    context.client.require_owner()
     if args.remove:
         clients = named or agents_to_disconnect(context.vault)
-        changes = [setup.disconnect(agent, dry_run=args.dry_run) for agent in clients]
+        changes = [disconnect(agent, dry_run=args.dry_run) for agent in clients]
     elif clients := named or [agent for agent in AGENTS if agent.is_present()]:
-        options = {"hooks": not args.no_hooks, "imports": not args.no_import, "dry_run": args.dry_run}
-        changes = [setup.connect(context, agent, chat_type=args.chat_type, **options) for agent in clients]
+        context.options.chat_type = args.chat_type
+        steps = {"hooks": not args.no_hooks, "imports": not args.no_import, "dry_run": args.dry_run}
+        changes = [connect(agent, context.options, **steps) for agent in clients]
     else:
         raise NotFound("no client was found", "`compartment integrate --list` shows where each is looked for")
     result = {"dry_run": args.dry_run, "clients": [asdict(change) for change in changes]}

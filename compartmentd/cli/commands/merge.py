@@ -1,10 +1,10 @@
 """`compartment merge`"""
 
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
 from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
+from compartmentd.protocol.operations.merge import Merged, MergeVault
 
 LABELS = {
     "added": "added",
@@ -23,18 +23,18 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    other = vault_file.named_copy(args.other)
-    prompt = "The other vault's passphrase: "
-    context.report(
-        vault_file.with_keys(context, args, "Merging", "merge", prompt, path=bytes(other), dry_run=args.dry_run), _show
+    merge = MergeVault(bytes(vault_file.named_copy(args.other)), dry_run=args.dry_run)
+    context.report(vault_file.with_keys(context, args, "Merging", merge, "The other vault's passphrase: "), _show)
+
+
+def _show(reply: Merged) -> None:
+    parts = (
+        "; ".join(f"{count:,} {label}" for name, label in LABELS.items() if (count := getattr(reply, name)))
+        or "no records"
     )
-
-
-def _show(reply: dict[str, Any]) -> None:
-    parts = "; ".join(f"{reply[name]:,} {label}" for name, label in LABELS.items() if reply[name]) or "no records"
-    verb = "Would merge" if reply["dry_run"] else "Merged"
-    output.say(f"{verb}: {parts}." if reply["changed"] else "This vault already has all that the other one has.")
-    if reply["secrets_renamed"]:
+    verb = "Would merge" if reply.dry_run else "Merged"
+    output.say(f"{verb}: {parts}." if reply.changed else "This vault already has all that the other one has.")
+    if reply.secrets_renamed:
         output.warn("A secret had two values. The newer keeps the name, and the older is NAME.conflict-ID.")
-    if reply["grants_narrowed"]:
+    if reply.grants_narrowed:
         output.warn("Both sides changed one caller's grants. It gets only what both allow: see `compartment grant`.")

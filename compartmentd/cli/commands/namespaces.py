@@ -11,6 +11,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    listed = context.call("list_namespaces")
-    rows = [(each["namespace"], each["records"]) for each in listed]
+    listed = context.client.list_namespaces()
+    rows = [(each.namespace, each.records) for each in listed]
     context.report(listed, lambda _: output.table(("namespace", "memories"), rows))

@@ -4,14 +4,24 @@ import json
 import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Any
 
-from compartmentd.cli import output
+from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
 from compartmentd.client import signing
 from compartmentd.errors import InvalidInput
-from compartmentd.rpc.operations.upkeep import MAX_PACK, MAX_PACK_FACTS, PACK_FACT
+from compartmentd.protocol.operations.packs import (
+    MAX_PACK,
+    MAX_PACK_FACTS,
+    BuildPack,
+    ExportPack,
+    InstallPack,
+    ListPacks,
+    PackFact,
+    Packs,
+    RemovePack,
+)
 from compartmentd.system.files import write_file
+from compartmentd.system.permissions import PUBLIC
 from compartmentd.transfer import json_files
 
 COLUMNS = ("name", "version", "records", "signer")
@@ -24,7 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     build.add_argument("--name", help="default: the file's name")
     build.add_argument("--pack-version", default="1", metavar="VERSION")
     build.add_argument("--out", metavar="FILE", help="default: NAME.pack")
-    signing.add_flag(build)
+    prompts.add_identity_flag(build)
     install = actions.add_parser("install", help="check a pack and seal it into the vault")
     install.add_argument("file")
     install.add_argument("--trusted-key", action="append", default=[], metavar="HEX", help="its author's public key")
@@ -54,38 +64,38 @@ def _build(context: Context, args: Namespace) -> None:
         for line in json_files.read_lines(file):
             if not isinstance(line.value, dict):
                 raise InvalidInput(f"{args.facts}, line {line.number}: {line.fault or 'expected an object'}")
-            facts.append({field.name: line.value.get(field.name) for field in PACK_FACT})
+            facts.append(PackFact.of({name: line.value.get(name) for name in PackFact.annotations}))
             if len(facts) > MAX_PACK_FACTS:
                 raise InvalidInput(f"a pack holds at most {MAX_PACK_FACTS:,} facts")
-    key = signing.signing_key(args.identity)
-    reply = context.call("pack_build", name=name, version=args.pack_version, facts=facts, signing_key=key)
+    key = signing.signing_key(args.identity, output.warn)
+    reply = context.client.call(BuildPack(name, args.pack_version, facts, key))
     out = Path(args.out or f"{name}.pack")
-    write_file(out, reply.pop("file"), overwrite=out.suffix == ".pack", mode=0o644)
-    context.report(reply | {"file": str(out)}, f"Wrote {out}. Install it with --trusted-key {reply['signer']}")
+    write_file(out, reply.file, overwrite=out.suffix == ".pack", mode=PUBLIC)
+    context.report(reply, f"Wrote {out}. Install it with --trusted-key {reply.signer}", file=str(out))
 
 
 def _install(context: Context, args: Namespace) -> None:
     if os.path.getsize(args.file) > MAX_PACK:
         raise InvalidInput(f"{args.file} is over the limit of {MAX_PACK:,} bytes")
-    reply = context.call("pack_install", pack=Path(args.file).read_bytes(), trusted_keys=args.trusted_key)
-    context.report(reply, f"Installed {reply['name']} {reply['version']}: {reply['records']:,} facts.")
+    reply = context.client.call(InstallPack(Path(args.file).read_bytes(), trusted_keys=args.trusted_key))
+    context.report(reply, f"Installed {reply.name} {reply.version}: {reply.records:,} facts.")
 
 
 def _remove(context: Context, args: Namespace) -> None:
-    context.report(context.call("pack_remove", name=args.name), f"Removed {args.name}.")
+    context.report(context.client.call(RemovePack(args.name)), f"Removed {args.name}.")
 
 
 def _list(context: Context, args: Namespace) -> None:
-    def show(reply: dict[str, Any]) -> None:
-        output.table(COLUMNS, ([pack[column] or "built in" for column in COLUMNS] for pack in reply["packs"]))
+    def show(reply: Packs) -> None:
+        output.table(COLUMNS, ([getattr(pack, column) or "built in" for column in COLUMNS] for pack in reply.packs))
 
-    context.report(context.call("pack_list"), show)
+    context.report(context.client.call(ListPacks()), show)
 
 
 def _export(context: Context, args: Namespace) -> None:
-    reply, out = context.call("pack_export", name=args.name), Path(args.out)
-    content = "".join(json.dumps(fact, ensure_ascii=False) + "\n" for fact in reply["facts"]).encode()
-    if out.suffix == ".pack" and not (content := reply["file"]):
+    reply, out = context.client.call(ExportPack(args.name)), Path(args.out)
+    content = "".join(json.dumps(fact, ensure_ascii=False) + "\n" for fact in reply.facts).encode()
+    if out.suffix == ".pack" and not (content := reply.file or b""):
         raise InvalidInput("the starter facts have no signed file; export them as JSON Lines")
     write_file(out, content, overwrite=False)
-    context.report({"file": str(out), "records": len(reply["facts"])}, f"Wrote {len(reply['facts']):,} facts to {out}.")
+    context.report({"file": str(out), "records": len(reply.facts)}, f"Wrote {len(reply.facts):,} facts to {out}.")

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from compartmentd.cli import output
 from compartmentd.cli.context import Context
 
 
@@ -12,4 +13,6 @@ def configure(parser: ArgumentParser) -> None:
 def run(context: Context, args: Namespace) -> None:
     from compartmentd.panel.start import start
 
-    start(context, background=args.background)
+    context.client.require_owner()
+    if not start(context.options, background=args.background):
+        output.say("The panel is already running, and now shows its window.")

@@ -13,5 +13,5 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    reply = context.call("recent", limit=args.limit, namespace=args.namespace, include_seeded=args.all)
+    reply = context.client.recent(limit=args.limit, namespace=args.namespace, include_seeded=args.all)
     context.report(reply, output.memories)

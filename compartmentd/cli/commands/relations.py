@@ -1,10 +1,10 @@
 """`compartment relations`"""
 
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
+from compartmentd.protocol.operations.relations import Relations
 
 FILTERS = ("entity", "subject", "predicate", "object", "as_of", "namespace")
 COLUMNS = ("subject", "predicate", "object", "period", "namespace")
@@ -18,20 +18,18 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    context.report(
-        context.call("relations", limit=args.limit, **{name: getattr(args, name) for name in FILTERS}), _show
-    )
+    context.report(context.client.relations(limit=args.limit, **{name: getattr(args, name) for name in FILTERS}), _show)
 
 
-def _show(reply: dict[str, Any]) -> None:
+def _show(reply: Relations) -> None:
     rows = [
-        [each["id"][: output.SHORT_ID], *map(each.get, COLUMNS), [note for key, note in NOTES.items() if key in each]]
-        for each in reply["relations"]
+        [
+            each.id[: output.SHORT_ID],
+            *(getattr(each, name) for name in COLUMNS),
+            [note for name, note in NOTES.items() if getattr(each, name)],
+        ]
+        for each in reply
     ]
     if rows:
         output.table(("id", *COLUMNS, ""), rows)
-    output.warn(
-        reply.get("warning"),
-        not rows and "No relations.",
-        reply["truncated"] and f"{reply['left_out']:,} more left out.",
-    )
+    output.warn(reply.warning, not rows and "No relations.", reply.truncated and f"{reply.left_out:,} more left out.")

@@ -6,6 +6,8 @@ from argparse import ArgumentParser, Namespace
 from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
 from compartmentd.errors import WrongPassphrase
+from compartmentd.protocol.operations.backups import Accept, Restore
+from compartmentd.unlocking.keyfiles import choose_keyfile, read_keyfile
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -17,25 +19,25 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(context: Context, args: Namespace) -> None:
     if args.accept:
-        reply = vault_file.with_keys(context, args, "Verifying", "accept")
-        said = "Accepted: the vault can be written to again." if reply["accepted"] else "There was nothing to accept."
-        context.report(reply, said + (" It is locked." if reply["locked"] else ""))
+        outcome = vault_file.with_keys(context, args, "Verifying", Accept())
+        said = "Accepted: the vault can be written to again." if outcome.accepted else "There was nothing to accept."
+        context.report(outcome, said + (" It is locked." if outcome.locked else ""))
         return
     backup = vault_file.named_copy(args.file)
-    keyfile, passphrase = vault_file.keyfile(context), prompts.passphrase(args, "The backup's passphrase: ")
-    reply = vault_file.long_call(
-        context, "Restoring", "restore", path=bytes(backup), passphrase=passphrase, keyfile=keyfile
-    )
-    vault_file.keep_unlocking(context, passphrase, needs_keyfile=reply["keyfile"], new_keyfile=context.keyfile)
+    keyfile_path = choose_keyfile(context.vault, context.options.keyfile, if_present=True)
+    keyfile, passphrase = read_keyfile(keyfile_path), prompts.passphrase(args, "The backup's passphrase: ")
+    reply = context.long_call("Restoring", Restore(path=bytes(backup), passphrase=passphrase, keyfile=keyfile))
+    vault_file.keep_unlocking(context, passphrase, needs_keyfile=reply.keyfile, new_keyfile=keyfile_path)
     locked = True
-    if reply.pop("was_unlocked"):
+    if reply.was_unlocked:
         try:
-            locked = context.call("unlock", passphrase=passphrase, keyfile=keyfile)["locked"]
+            locked = context.client.unlock(passphrase, keyfile=keyfile).locked
         except WrongPassphrase as error:  # it was checked with the keyfile that the daemon held until now
             output.warn(f"Unlock it yourself: {error.message}.")
-    kept = reply["kept"] and os.fsdecode(reply["kept"])
+    del reply.was_unlocked  # the user is told how it is now
+    kept = os.fsdecode(reply.kept) if reply.kept else None
     state = "It is locked: run `compartment unlock`." if locked else "It is unlocked."
-    context.report(reply | {"kept": kept, "locked": locked}, f"Restored: {vault_file.inventory(reply)}. {state}")
+    context.report(reply, f"Restored: {vault_file.inventory(reply)}. {state}", kept=kept, locked=locked)
     if kept:
         output.warn(
             f"The vault that it replaced is now {kept}.",

@@ -21,5 +21,5 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(context: Context, args: Namespace) -> None:
     options = {name: getattr(args, name) for name in ("namespace", "tags", "top_k", "thorough", "explain", *BOUNDS)}
-    reply = context.call("search", query=" ".join(args.query), **options)
+    reply = context.client.search(" ".join(args.query), **options)
     context.report(reply, lambda found: output.memories(found, "Nothing relevant."))

@@ -1,9 +1,7 @@
 """`compartment secrets`"""
 
 import json
-import os
 import re
-import signal
 import sys
 from argparse import REMAINDER, ArgumentParser, Namespace
 from datetime import datetime
@@ -19,9 +17,10 @@ from compartmentd.cli import output
 from compartmentd.cli.context import Context
 from compartmentd.client import secret_store
 from compartmentd.errors import InvalidInput
-from compartmentd.rpc.operations.secrets import MAX_NAME, MAX_VALUE
+from compartmentd.protocol.operations.secrets import MAX_NAME, MAX_VALUE, ListSecrets, RemoveSecret, SetSecret
+from compartmentd.protocol.secret_ref import PROTOCOL_VERSION
 from compartmentd.scanner.references import SCHEME
-from compartmentd.unlocking.secret_ref import PROTOCOL_VERSION
+from compartmentd.system.process import become_program
 
 MAX_REQUEST = 1 << 20
 CANNOT_RUN, NO_SUCH_PROGRAM = 126, 127  # as in a shell
@@ -70,8 +69,8 @@ def _name(typed: str) -> str:
 
 
 def _set(context: Context, args: Namespace) -> None:
-    reply = context.call("secret_set", name=args.name, value=_read_value())
-    context.report(reply, f"{'Replaced' if reply['replaced'] else 'Kept'} {SCHEME}{reply['name']}")
+    reply = context.client.call(SetSecret(args.name, _read_value()))
+    context.report(reply, f"{'Replaced' if reply.replaced else 'Kept'} {SCHEME}{reply.name}")
 
 
 def _read_value() -> str:
@@ -100,16 +99,15 @@ def _get(context: Context, args: Namespace) -> None:
 
 
 def _remove(context: Context, args: Namespace) -> None:
-    reply = context.call("secret_remove", name=args.name)
+    reply = context.client.call(RemoveSecret(args.name))
     context.report(reply, "Erased.")
-    output.warn(reply["referrers"] and f"Memories and relations that still have its reference: {reply['referrers']}.")
+    output.warn(reply.referrers and f"Memories and relations that still have its reference: {reply.referrers}.")
 
 
 def _list(context: Context, args: Namespace) -> None:
-    reply = context.call("secret_list")
+    reply = context.client.call(ListSecrets())
     rows = (
-        (each["name"], datetime.fromtimestamp(each["created"]).date(), each["author"], each["captured"])
-        for each in reply["secrets"]
+        (each.name, datetime.fromtimestamp(each.created).date(), each.author, each.captured) for each in reply.secrets
     )
     context.report(reply, lambda _: output.table(("name", "since", "by", "from a memory"), rows))
 
@@ -128,10 +126,8 @@ def _run(context: Context, args: Namespace) -> int:
         names[variable] = _name(name)
     with context.client as client:
         arguments, environment = secret_store.prepare_run(client, command, names, expand=args.expand)
-    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(ignored_by_python, signal.SIG_DFL)
     try:
-        os.execvpe(arguments[0], arguments, environment)
+        become_program(arguments, environment)
     except OSError as error:
         output.warn(f"compartment: {command[0]}: {error.strerror}")
         return NO_SUCH_PROGRAM if isinstance(error, FileNotFoundError) else CANNOT_RUN

@@ -2,12 +2,12 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
 from compartmentd.errors import CompartmentError
-from compartmentd.rpc.operations.tools import TOOLS
+from compartmentd.protocol.operations.selftest import FailedCheck, TestResults
+from compartmentd.protocol.tools import TOOLS
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -15,14 +15,14 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> int:
-    reply = context.call("selftest")
+    reply = context.client.selftest()
     if fault := _probe_shim(context):
-        reply["failed"] += 1
-        reply["failures"].append({"check": "mcp", "error": fault})
+        reply.failed += 1
+        reply.failures.append(FailedCheck(check="mcp", error=fault))
     else:
-        reply["passed"] += 1
+        reply.passed += 1
     context.report(reply, _show)
-    return 1 if reply["failed"] else 0
+    return 1 if reply.failed else 0
 
 
 def _probe_shim(context: Context) -> str | None:
@@ -35,6 +35,6 @@ def _probe_shim(context: Context) -> str | None:
     return None if len(offered) == len(TOOLS) else f"the MCP server offers {len(offered)} of {len(TOOLS)} tools"
 
 
-def _show(reply: dict[str, Any]) -> None:
-    output.say(*(f"{each['check']}: {each['error']}" for each in reply["failures"]))
-    output.say(f"{reply['passed']} passed, {reply['failed']} failed")
+def _show(reply: TestResults) -> None:
+    output.say(*(f"{each.check}: {each.error}" for each in reply.failures))
+    output.say(f"{reply.passed} passed, {reply.failed} failed")

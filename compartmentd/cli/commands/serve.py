@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from compartment_shim.stdio import serve
 from compartmentd.cli.context import Context
-from compartmentd.client.connection import CHAT_TYPES
 from compartmentd.errors import InvalidInput
+from compartmentd.protocol.callers import CHAT_TYPES
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -14,15 +14,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> int:
-    flags = {
-        "--vault": context.vault,
-        "--caller": context.caller,
-        "--keyfile": context.keyfile,
-        "--assert-offline": "1" if context.assert_offline else None,
-        "--chat-type": args.chat_type,
-        "--peer": args.peer,
-    }
+    options = context.options
+    options.chat_type, options.peer = args.chat_type, args.peer
     # An unset variable in a launch script must not turn a correspondent's session into the owner's.
-    if empty := [name for name, value in flags.items() if value == ""]:
-        raise InvalidInput(f"{empty[0]} is empty")
-    return serve({name: value for name, value in flags.items() if value})
+    for flag, value in {"--caller": options.caller, "--keyfile": options.keyfile, "--peer": options.peer}.items():
+        if value == "":
+            raise InvalidInput(f"{flag} is empty")
+    return serve(options)

@@ -17,7 +17,7 @@ def run(context: Context, args: Namespace) -> None:
     if args.action == "status":
         context.report(asdict(service.status(context.vault)), _show)
         return
-    setup.require_owner(context)
+    context.client.require_owner()
     if args.action == "install":
         message = setup.install_service(context)
     elif service.uninstall(context.vault):

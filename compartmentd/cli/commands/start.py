@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from compartmentd.cli.commands.status import show
 from compartmentd.cli.context import Context
+from compartmentd.protocol.operations.control import GetStatus
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -11,4 +12,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    context.report(context.call("status"), show)
+    context.report(context.client.call(GetStatus()), show)

@@ -1,12 +1,10 @@
 """`compartment store`"""
 
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
-
-FIELDS = ("text", "source", "namespace", "tags", "importance", "kind", "discovered", "expires", "quarantined")
+from compartmentd.protocol.operations.memories import Stored, StoreMemory
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,15 +22,14 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    context.report(
-        context.call("store", **{name: getattr(args, name) for name in (*FIELDS, "supersedes", "raw")}), _show
-    )
+    reply = context.client.store(**{name: getattr(args, name) for name in StoreMemory.annotations})
+    context.report(reply, _show)
 
 
-def _show(reply: dict[str, Any]) -> None:
-    where = f" in {reply['namespace']}" if "namespace" in reply else ""
-    output.say(f"{'Already stored as' if reply['duplicate'] else 'Stored'} {reply['id']}{where}")
-    output.say(*(f"A credential was moved to {reference}" for reference in reply.get("secrets", ())))
-    if older := reply.get("may_outdate"):
+def _show(reply: Stored) -> None:
+    where = f" in {reply.namespace}" if reply.namespace else ""
+    output.say(f"{'Already stored as' if reply.duplicate else 'Stored'} {reply.id}{where}")
+    output.say(*(f"A credential was moved to {reference}" for reference in reply.secrets))
+    if older := reply.may_outdate:
         output.say("It may outdate these; if so, store it again with --supersedes ID:")
-        output.say(*(f"  {each['id'][: output.SHORT_ID]}  {each['text']}" for each in older))
+        output.say(*(f"  {each.id[: output.SHORT_ID]}  {each.text}" for each in older))

@@ -7,6 +7,7 @@ from pathlib import Path
 from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
 from compartmentd.errors import InvalidInput, StorageFailed
+from compartmentd.protocol.operations.keys import GetTwoFactor, Rekey
 from compartmentd.system.drafts import require_free
 from compartmentd.system.files import write_file
 
@@ -21,32 +22,32 @@ def configure(parser: ArgumentParser) -> None:
 def run(context: Context, args: Namespace) -> None:
     if args.action == "enable":
         _enable(context, args)
-    elif not context.call("two_factor")["enabled"]:
+    elif not context.client.call(GetTwoFactor()).enabled:
         context.report({"enabled": False}, "The passphrase alone opens this vault.")
     elif args.action == "status":
         context.report({"enabled": True}, "This vault needs its keyfile as well as its passphrase.")
     else:
         vault_file.require_unlocked(context)
         passphrase = prompts.passphrase(args)
-        vault_file.long_call(context, "Rekeying", "rekey", passphrase=passphrase, drop_keyfile=True)
+        context.long_call("Rekeying", Rekey(passphrase, drop_keyfile=True))
         vault_file.keep_unlocking(context, passphrase, needs_keyfile=False)
         context.report({"enabled": False}, "The passphrase alone opens this vault. Earlier copies need the keyfile.")
 
 
 def _enable(context: Context, args: Namespace) -> None:
-    if context.keyfile is None:
+    if context.options.keyfile is None:
         raise InvalidInput("name the keyfile to make: `compartment 2fa enable --keyfile NEW_FILE`")
-    path, context.keyfile = vault_file.absolute(context.keyfile), None  # it unlocks nothing yet
+    path, context.options.keyfile = vault_file.absolute(context.options.keyfile), None  # it unlocks nothing yet
     require_free(Path(context.vault), path, overwrite=False)
     vault_file.require_unlocked(context)
     passphrase = prompts.passphrase(args)
-    context.call("unlock", passphrase=passphrase, once=True)  # so that a typo leaves no file behind
+    context.client.unlock(passphrase, once=True)  # so that a typo leaves no file behind
     content = os.urandom(KEYFILE_SIZE)
     # Whatever fails from here on, the file stays: the vault may already depend on it.
     write_file(path, content, overwrite=False)
     if path.read_bytes() != content:
         raise StorageFailed(f"{path} did not read back as it was written, so the vault does not use it", "")
-    vault_file.long_call(context, "Rekeying", "rekey", passphrase=passphrase, new_keyfile=content)
+    context.long_call("Rekeying", Rekey(passphrase, new_keyfile=content))
     vault_file.keep_unlocking(context, passphrase, needs_keyfile=True, new_keyfile=str(path))
     context.report({"enabled": True, "keyfile": str(path)}, f"The vault now also needs `--keyfile {path}` to unlock.")
     output.warn(

@@ -10,5 +10,5 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    reply = context.call("unlink", relation_id=args.id)
-    context.report(reply, f"Unlinked {reply['id']}")
+    reply = context.client.unlink(args.id)
+    context.report(reply, f"Unlinked {reply.id}")

@@ -4,16 +4,16 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
-from pathlib import Path
-from typing import Any
 
 from compartmentd import settings
 from compartmentd.agents.hooks.capture import catch_up
 from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
 from compartmentd.errors import BadSettings, CompartmentError, KeyfileNeeded, WrongPassphrase
+from compartmentd.protocol.operations.control import LockStatus
 from compartmentd.system import paths
 from compartmentd.unlocking import keychain, startup
+from compartmentd.unlocking.keyfiles import choose_keyfile, read_keyfile
 from compartmentd.unlocking.providers import Unresolved
 
 
@@ -30,14 +30,14 @@ def run(context: Context, args: Namespace) -> None:
         keychain.require_available()
     config = settings.Config()
     with suppress(BadSettings):  # a running daemon keeps its last good settings, and a starting one names the fault
-        config = settings.load(Path(paths.settings_path(context.vault)))
-    context.keyfile = context.keyfile or startup.configured_keyfile(context.vault, config)
-    keyfile = context.read_keyfile()
+        config = settings.load(context.vault)
+    keyfile_path = choose_keyfile(context.vault, context.options.keyfile or None)
+    keyfile = read_keyfile(keyfile_path)
 
-    def unlock_with(passphrase: str) -> Any:
-        reply = context.call("unlock", passphrase=passphrase, keyfile=keyfile, once=args.once)
+    def unlock_with(passphrase: str) -> LockStatus:
+        reply = context.client.unlock(passphrase, keyfile=keyfile, once=args.once)
         if args.keychain:
-            keychain.remember(context.vault, passphrase, context.keyfile)
+            keychain.remember(context.vault, passphrase, keyfile_path)
         return reply
 
     reply = None
@@ -52,7 +52,7 @@ def run(context: Context, args: Namespace) -> None:
     reply = reply or unlock_with(prompts.passphrase(args))
     kept = " The keychain holds the passphrase until you lock the vault." if args.keychain else ""
     context.report(reply, "The passphrase is right." if args.once else "Unlocked." + kept)
-    output.warn(reply.get("warning"), reply.get("hint"))
+    output.warn(reply.warning, reply.hint)
     if not args.once:
         with suppress(CompartmentError):  # the vault is open all the same, and the next hook tries again
             catch_up(context.vault)

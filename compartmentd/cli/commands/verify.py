@@ -5,11 +5,11 @@ import re
 import sys
 from argparse import ArgumentParser, Namespace
 from datetime import datetime
-from typing import Any
 
 from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
 from compartmentd.errors import InvalidInput, PassphraseNeeded, VaultDamaged
+from compartmentd.protocol.operations.checks import Problem, Verdict, Verify
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,41 +26,42 @@ def run(context: Context, args: Namespace) -> int:
         raise InvalidInput("--trusted-key: expected the 64 hex digits that `compartment lock --sign` printed")
     with vault_file.visiting(context):
         reply = _check(context, args, must_be_signed=bool(trusted))
-    signer, fault = reply["signer"], None
+    signer, fault = reply.signer, None
     if signer and trusted and signer not in trusted:
         fault = f"the vault is signed by {signer}, which is not a trusted key"
-    elif not signer and (trusted or args.signature_only) and reply["ok"]:
+    elif not signer and (trusted or args.signature_only) and reply.ok:
         fault = "the vault is not signed, or was used since it was"
     if fault:
-        reply |= {"ok": False, "problems": [*reply["problems"], {"part": "signature", "message": fault}]}
-    context.report(reply | {"trusted": signer in trusted}, _show)
-    return 0 if reply["ok"] else VaultDamaged.exit_status
+        reply.ok = False
+        reply.problems.append(Problem(part="signature", message=fault))
+    context.report(reply, lambda _: _show(reply, trusted=signer in trusted), trusted=signer in trusted)
+    return 0 if reply.ok else VaultDamaged.exit_status
 
 
-def _check(context: Context, args: Namespace, *, must_be_signed: bool) -> Any:
+def _check(context: Context, args: Namespace, *, must_be_signed: bool) -> Verdict:
     if args.signature_only:
-        return vault_file.long_call(context, "Verifying", "verify", only="signature")
+        return context.long_call("Verifying", Verify(only="signature"))
     can_ask = args.passphrase_stdin or os.environ.get(prompts.VARIABLE) or sys.stdin.isatty()
     if can_ask:
-        return vault_file.with_keys(context, args, "Verifying", "verify")
+        return vault_file.with_keys(context, args, "Verifying", Verify())
     try:
-        return vault_file.long_call(context, "Verifying", "verify")
+        return context.long_call("Verifying", Verify())
     except PassphraseNeeded:
-        reply = vault_file.long_call(context, "Verifying", "verify", only="signature")
-        if reply["signer"] or not reply["ok"] or must_be_signed:
+        reply = context.long_call("Verifying", Verify(only="signature"))
+        if reply.signer or not reply.ok or must_be_signed:
             return reply
         raise
 
 
-def _show(reply: dict[str, Any]) -> None:
-    vault_file.show_problems(reply["problems"])
-    if reply["signer"]:
-        when = datetime.fromtimestamp(reply["signed_at"]).isoformat(" ", "minutes")
-        output.say(f"Unchanged since {reply['signer']} signed it, at {when}.")
-        if reply["ok"] and not reply["trusted"]:
+def _show(reply: Verdict, *, trusted: bool) -> None:
+    vault_file.show_problems(reply.problems)
+    if reply.signer:
+        when = datetime.fromtimestamp(reply.signed_at or 0).isoformat(" ", "minutes")
+        output.say(f"Unchanged since {reply.signer} signed it, at {when}.")
+        if reply.ok and not trusted:
             output.warn("Anyone can sign a file: compare that key with the sender's, or pass it as --trusted-key.")
-    if "records" in reply:
-        output.say(f"{'The vault is whole' if reply['ok'] else 'Authentic'}: {vault_file.inventory(reply)}.")
-    elif reply["ok"]:
+    if reply.records is not None:
+        output.say(f"{'The vault is whole' if reply.ok else 'Authentic'}: {vault_file.inventory(reply)}.")
+    elif reply.ok:
         output.warn("Only the signature was checked. With the passphrase, every record is.")
-    output.warn(reply.get("hint"))
+    output.warn(reply.hint)

@@ -13,11 +13,11 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from compartmentd.memory import lookup, types
-from compartmentd.memory.lookup import View
 from compartmentd.memory.merge import versions
+from compartmentd.memory.placing import same_text
 from compartmentd.memory.store import Store
-from compartmentd.memory.types import Grant, InstalledPack, Memory, Relation, Secret, Value
-from compartmentd.rpc.operations.secrets import MAX_NAME
+from compartmentd.memory.types import Grant, InstalledPack, Memory, Relation, Secret, Value, is_superseded
+from compartmentd.protocol.operations.secrets import MAX_NAME
 from compartmentd.vault.fields import overlaid
 from compartmentd.vault.progress import Progress
 from compartmentd.vault.records import Kind, Record, Revision
@@ -26,7 +26,7 @@ from compartmentd.vault.repair.verify import History
 V = TypeVar("V", bound=Value)
 
 SECRET_REMOVAL = "secret-remove"
-# Erasures that are meant for the content itself, and so reach a record that it was folded into. An expiry is not.
+# Erasures that are meant for the content itself, and so reach a duplicate that it was merged into. An expiry is not.
 ON_PURPOSE: dict[type[Value], set[str]] = {
     Memory: {"forget", "shred"},
     Relation: {"unlink"},
@@ -35,17 +35,17 @@ ON_PURPOSE: dict[type[Value], set[str]] = {
 
 
 class Tombstone(msgspec.Struct, omit_defaults=True):
-    into: str | None = None  # the duplicate that this record was folded into
+    into: str | None = None  # the duplicate that this record was merged into
 
 
-class MergedRecords(View):
+class MergedRecords(lookup.Overlay):
     def __init__(self, store: Store, histories: tuple[History, History], their_grants: Mapping[str, Grant]) -> None:
-        self.records: dict[str, Record] = {}  # to be written; derived data is bare
+        super().__init__(store.catalog)
+        self.records: dict[str, Record] = {}  # to be written; their features are bare
         self.notes: Counter[str] = Counter()
         self.spare_secrets: list[Secret] = []  # captured ones, to be stored if a surviving memory needs them
         self._vault, self._catalog, self._histories = store.vault, store.catalog, histories
         self._grants = (store.catalog.grants, their_grants)
-        self._keys = lookup.KeyTable()
         self._erased_twins: list[tuple[str, str]] = []
         self._edited_twins: list[Memory | Relation] = []
 
@@ -56,10 +56,6 @@ class MergedRecords(View):
     def knows(self, record_id: str) -> bool:
         return record_id in self.records or self._catalog.knows(record_id)
 
-    def ids(self, key: lookup.Key) -> list[str]:
-        candidates = dict.fromkeys(self._catalog.ids(key) + self._keys.ids(key))
-        return [each for each in candidates if (value := self.value(each)) and key in lookup.keys_of(value)]
-
     def take(self, theirs: Record, *, altered: bool) -> None:
         """`altered` if credentials were taken out of it, so that it is no longer the version of its revision."""
         ours = self._vault.read(theirs.id)
@@ -68,7 +64,7 @@ class MergedRecords(View):
             self._put(replace(merged, revision=None) if altered else merged)
 
     def settle(self, progress: Progress) -> None:
-        """Restore the rules that span records, which each vault kept and their union may break."""
+        """Restore the rules that span records, which each vault kept and the two together may break."""
         for twin, action in self._erased_twins:
             if (target := self._follow(twin)) and action in ON_PURPOSE.get(type(target), ()):
                 self._erase(target.id)
@@ -115,7 +111,7 @@ class MergedRecords(View):
         else:
             return later
         stored = types.encode(kept, overlaid(earlier.value, later.value))
-        is_history = isinstance(kept, Memory) and kept.superseded_by is not None
+        is_history = is_superseded(kept)
         return later if stored == later.value else Record(later.id, later.kind, stored, b"" if is_history else None)
 
     def _merge_erased(self, earlier: Record, later: Record, concurrent: bool) -> Record:
@@ -136,12 +132,11 @@ class MergedRecords(View):
         for successor in sorted((memory for memory in memories if memory and memory.supersedes), key=_age):
             for replaced in successor.supersedes:
                 old = self.get(Memory, replaced)
-                if old and not old.superseded_by and not old.from_pack and old.id != successor.id:
+                if old and old.current and not old.from_pack and old.id != successor.id:
                     self._write(replace(old, superseded_by=successor.id, superseded_at=successor.created))
 
     def _merge_duplicates(self, memory: Memory) -> None:
-        same = self.find(Memory, lookup.same_text(memory)) if memory.superseded_by is None else []
-        if len(same) > 1 and len(same := sorted((m for m in same if not m.expired(time.time())), key=_age)) > 1:
+        if len(same := sorted(same_text(self, memory, time.time()), key=_age)) > 1:
             kept = same[0]
             for twin in same[1:]:
                 kept = versions.merge_memories(kept, twin)
@@ -188,7 +183,7 @@ class MergedRecords(View):
         return [history.latest[record_id].action for history in self._histories if record_id in history.latest]
 
     def _follow(self, record_id: str) -> Value | None:
-        """The record itself, or the one that it was folded into."""
+        """The record itself, or the one that it was merged into."""
         passed = set()
         while record_id and record_id not in passed:
             passed.add(record_id)
@@ -203,7 +198,7 @@ class MergedRecords(View):
             before = self.records.get(value.id)
             stored = types.encode(value, before.value if before else self._catalog.stored(value.id))
             features = before.features if before else None
-            if isinstance(value, Memory) and value.superseded_by:
+            if is_superseded(value):
                 features = b""
             elif isinstance(value, Memory) and not self.knows(value.id):
                 features = self._catalog.featurizer.describe(value.text)

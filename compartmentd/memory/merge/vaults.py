@@ -1,27 +1,23 @@
-"""Merging a copy into the unlocked vault: read it while others write, then join and commit in one transaction."""
+"""Merging a copy into the unlocked vault: read it while others write, then merge and commit in one transaction."""
 
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any
 
 from msgspec.structs import replace
 
-from compartmentd.errors import InvalidInput, ReadOnly, naming
+from compartmentd.errors import InvalidInput, ReadOnly
 from compartmentd.memory import indexing, intake, types
 from compartmentd.memory.merge.records import MergedRecords
 from compartmentd.memory.store import Store
-from compartmentd.memory.types import Grant, Memory, Relation, Secret
+from compartmentd.memory.types import Author, Grant, Memory, Relation, Secret
+from compartmentd.protocol.validation import naming
 from compartmentd.vault.audit import decode_entry, entry_hash, read_chain
 from compartmentd.vault.keyslots import Header
 from compartmentd.vault.progress import STEP, Progress
 from compartmentd.vault.records import Kind, Record
 from compartmentd.vault.repair.verify import History, Verification
-from compartmentd.vault.vault import Vault
-from compartmentd.vault.writing import Change
-
-ACTION = "merge"
-OUTCOMES = ("added", "updated", "erased", "joined", "folded", "secrets_renamed", "grants_narrowed")
+from compartmentd.vault.vault import MERGE, OtherCopy, Vault
 
 
 class Unrelated(InvalidInput):
@@ -43,7 +39,7 @@ class Merge:
             raise Unrelated
 
     def read(self, other: Vault) -> None:
-        """Keep what may be news: all else is let go as it is read."""
+        """Keep only the records that differ from ours, so that memory stays bounded."""
         verification, catalog = Verification(other, self._progress), self._store.catalog
         self._theirs, self._their_head = verification.history, other.head
         for record in verification.records():
@@ -59,7 +55,8 @@ class Merge:
         chain = self._progress.over(read_chain(other.container, other.keys)) if news else ()
         self._entries = [plain for _, plain in chain if plain and entry_hash(plain) in news]
 
-    def finish(self, caller: str) -> dict[str, Any]:
+    def finish(self, author: Author) -> tuple[Counter[str], bool]:
+        """How many records each thing happened to, and whether anything changed."""
         store = self._store
         if not self._dry_run:
             self._require_writable_after()
@@ -68,7 +65,7 @@ class Merge:
                 batch = self._incoming[start : start + STEP]
                 self._incoming[start : start + STEP] = indexing.with_features(batch, store.catalog.featurizer, {})
                 self._progress.advance(len(batch))
-        with store.writer:
+        with store.still():
             store.require_open()
             self._vault.container.require_unchanged()
             merged = MergedRecords(store, (self._ours, self._theirs), self._grants)
@@ -79,12 +76,15 @@ class Merge:
             merged.settle(self._progress)
             counts = merged.notes + self._count(merged)
             # Or two copies would trade the entries of their own merges for ever.
-            changed = bool(merged.records) or any(decode_entry(plain).action != ACTION for plain in self._entries)
+            changed = bool(merged.records) or any(decode_entry(plain).action != MERGE for plain in self._entries)
             changed |= self._their_head.last_change not in self._ours.hashes or self._vault.read_only is not None
             if changed and not self._dry_run:
-                self._commit(caller, list(merged.records.values()))
-        reply = {name: counts[name] for name in OUTCOMES} | {"audit_entries": len(self._entries) * changed}
-        return reply | {"changed": changed, "dry_run": self._dry_run}
+                is_behind = self._their_head.last_change in self._ours.hashes
+                is_ahead = not is_behind and self._vault.head.last_change in self._theirs.hashes
+                other = OtherCopy(self._their_head, self._entries, is_behind, is_ahead)
+                store.merge(author, list(merged.records.values()), other, self._progress)
+        counts["audit_entries"] = len(self._entries) * changed
+        return counts, changed
 
     def _admit(self, record: Record) -> Record:
         """The other vault may have been written by a release that knew fewer kinds of credential."""
@@ -118,30 +118,6 @@ class Merge:
             elif held != record.value:
                 counts["added" if held is None else "updated"] += 1
         return counts
-
-    def _commit(self, caller: str, records: list[Record]) -> None:
-        vault, theirs = self._vault, self._their_head
-        sealed = self._store.labelled(records)
-        self._progress.expect(len(records) + len(self._entries))
-        with vault.writing(catching_up=True) as writing:
-            for plain in self._progress.over(self._entries):
-                writing.append_audit(plain)
-            for record in self._progress.over(sealed):
-                if record.revision:
-                    writing.put(record, record.revision)
-            fresh = [record for record in sealed if record.revision is None]
-            # Where one copy holds all of the other's changes, the result is no new state, and forks from neither.
-            ahead = theirs.last_change in self._ours.hashes
-            behind = not ahead and vault.head.last_change in self._theirs.hashes
-            last_change = theirs.last_change if behind else vault.head.last_change
-            writing.head = replace(writing.head, clock=max(writing.head.clock, theirs.clock), last_change=last_change)
-            is_change = bool(records) if ahead else not behind
-            writing.apply(Change(caller, ACTION, fresh, joins=[theirs.tip], is_change=is_change))
-        vault.settle(whole=True)
-        # Grants first: no search may see a memory before the rule that hides it.
-        records.sort(key=lambda record: (record.kind != Kind.GRANT, record.kind != Kind.TOMBSTONE))
-        for start in range(0, len(records), STEP):
-            self._store.show(records[start : start + STEP])
 
 
 def _decode(record: Record) -> types.Value | None:

@@ -1,4 +1,4 @@
-"""Joining two versions of a value that were written with no knowledge of each other."""
+"""Merging two versions of a value that were written with no knowledge of each other."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from compartmentd.memory.access import ANYONE, CHAT, PEER, best_match, restricts
+from compartmentd.memory.access import ANYONE, CHAT, PEER, callers_grants, level_in, restricts
 from compartmentd.memory.placing import MAX_ALIASES, merge_duplicate
 from compartmentd.memory.types import Grant, Memory, Relation, clean_tags
-from compartmentd.rpc.operations.tools import MAX_TAGS
+from compartmentd.protocol.callers import least
+from compartmentd.protocol.params import MAX_TAGS
 from compartmentd.settings import Level
 
 Rules = Mapping[str, Level]
-_LEVELS: tuple[Level, ...] = ("none", "ro", "rw")
 
 
 def merge_memories(kept: Memory, other: Memory) -> Memory:
@@ -42,14 +42,10 @@ def merge_grants(kept: Grant, other: Grant, sides: tuple[Mapping[str, Grant], Ma
     if kept.grants == other.grants:
         return kept
     tables = [_in_force(kept.caller, grants) for grants in sides]
-
-    def least(pattern: str) -> Level:
-        levels: list[Level] = [best_match(table, pattern) or "none" for table in tables]
-        return min(levels, key=_LEVELS.index)
-
-    rules = {pattern: least(pattern) for pattern in sorted({*tables[0], *tables[1]})}
+    patterns = sorted({*tables[0], *tables[1]})
+    rules = {pattern: least(*(level_in(table, pattern) or "none" for table in tables)) for pattern in patterns}
     defaults = (grant.default_namespace for grant in (kept, other))
-    default = next((each for each in defaults if each and best_match(rules, each) == "rw"), None)
+    default = next((each for each in defaults if each and level_in(rules, each) == "rw"), None)
     return replace(kept, grants=rules, default_namespace=default)
 
 
@@ -59,5 +55,4 @@ def _in_force(caller: str, grants: Mapping[str, Grant]) -> Rules:
         return grants[caller].grants
     if ANYONE in grants and grants[ANYONE].grants:
         return grants[ANYONE].grants
-    agents = [grant for name, grant in grants.items() if grant.grants and not name.startswith((CHAT, PEER))]
-    return {"*": "none" if any(map(restricts, agents)) else "rw"}
+    return {"*": "none" if any(map(restricts, callers_grants(grants).values())) else "rw"}

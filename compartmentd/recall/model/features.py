@@ -5,13 +5,16 @@ tokens (uint16), the vector (int8), the terms and the model's distinct tokens (u
 """
 
 import struct
+import threading
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from compartmentd.errors import InvalidInput
 from compartmentd.recall.arrays import Int8s, Ints
 from compartmentd.recall.model.encoder import Encoder
 from compartmentd.recall.model.runtime import BUNDLED, CORES, in_parallel, read_manifest
@@ -116,3 +119,20 @@ def _joined(lists: list[bytes]) -> tuple[Ints, Ints]:
 def _passages(text: str) -> list[str]:
     overlap = PASSAGE_CHARS - PASSAGE_STEP
     return [passage(text, number) for number, _ in enumerate(range(0, max(len(text) - overlap, 1), PASSAGE_STEP))]
+
+
+def load_model(folder: str | None) -> Featurizer:
+    """The model in a folder, or the bundled one, which is loaded only once."""
+    if folder is None:
+        with _loading:
+            return _bundled()
+    try:
+        featurizer = Featurizer(Path(folder))
+        featurizer.unpack([featurizer.describe("A model must embed this before a vault depends on it")])
+    except Exception as error:  # noqa: BLE001 (onnxruntime's errors have no base of their own)
+        raise InvalidInput(f"model: it cannot be used: {error}") from None
+    return featurizer
+
+
+_loading = threading.Lock()
+_bundled = cache(Featurizer)

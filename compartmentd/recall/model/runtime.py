@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 
 from compartmentd.recall.arrays import Floats, Int8s
+from compartmentd.system.machine import load_average, read_at
 
 BUNDLED = Path(__file__).parents[2] / "bundled"
 CACHED_WORDS = 16_384
@@ -56,9 +57,10 @@ class WordTable:
     def __init__(self, path: Path) -> None:
         layout = np.load(path, mmap_mode="r")
         start, width = layout.offset, layout.shape[1]
-        descriptor = os.open(path, os.O_RDONLY)
-        weakref.finalize(self, os.close, descriptor)
-        self._row = lru_cache(CACHED_WORDS)(lambda token: os.pread(descriptor, width, start + token * width))
+        file = path.open("rb", buffering=0)
+        weakref.finalize(self, file.close)
+        descriptor = file.fileno()
+        self._row = lru_cache(CACHED_WORDS)(lambda token: read_at(descriptor, width, start + token * width))
         self.size, self.width = len(layout), int(width)
 
     def read(self, tokens: Sequence[int]) -> Int8s:
@@ -92,7 +94,7 @@ class Model:
         try:
             if len(self._running) > 1:
                 self._crowded_until = time.monotonic() + CROWDED_SECONDS
-            alone = time.monotonic() > self._crowded_until and os.getloadavg()[0] < BUSY_LOAD
+            alone = time.monotonic() > self._crowded_until and load_average() < BUSY_LOAD
             session = self._two_cores if alone else self._one_core
             pooled: Floats = session.run(["pooled"], {"embedded": embedded[None]})[0][0, 0]
         finally:

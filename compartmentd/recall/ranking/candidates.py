@@ -1,4 +1,4 @@
-"""Which visible slots hold a query's terms, and what each term is worth."""
+"""The first pass of a search, and the only one that reads the table: from every visible slot down to a few."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -95,10 +95,10 @@ class Keywords:
 
 
 class Candidates(NamedTuple):
-    """Passages of the user's most promising rows, and of a few reference facts. Each array has a value for each."""
+    """Passages of the user's most promising rows, and of a few pack facts. Each array has a value for each."""
 
     rows: Rows
-    peers: Ints  # how many of the user's slots are visible, or for a reference fact how many of its pack's
+    peers: Ints  # how many of the user's slots are visible, or for a pack fact how many of its pack's
     cosines: Floats
     held: Floats  # terms by candidates
     context: Floats  # the share of the query that it lacks and its neighbours hold

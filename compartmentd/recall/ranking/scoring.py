@@ -1,4 +1,4 @@
-"""The second pass of a search: how well each candidate answers the query."""
+"""The second pass of a search: how well each candidate answers the query, and whether it answers it at all."""
 
 import operator
 import re
@@ -115,7 +115,7 @@ def confidence(query: Query, found: Candidates) -> Floats:
 
 
 def handicaps(query: Query, found: Candidates, confidences: Floats) -> Floats:
-    """How much better a reference fact must score to come before the user's own memories."""
+    """How much better a pack fact must score to come before the user's own memories."""
     from_pack, sure = found.rows.from_pack, confidences >= 0
     own = (sure & ~from_pack).nonzero()[0]
     if not len(own):

@@ -1,4 +1,4 @@
-"""Comparing names. It imports nothing of ours, since a locked daemon needs it too."""
+"""Comparing words and names. It imports nothing of ours, since a locked daemon needs it too."""
 
 import re
 import unicodedata

@@ -11,7 +11,7 @@ from zlib import crc32
 
 import Stemmer
 
-from compartmentd.recall.text.folding import unaccented
+from compartmentd.recall.text.folding import fold, unaccented
 
 # Signs that mean something alone: Chinese, Japanese, emoji, and Hangul, whose words carry their particles.
 IDEOGRAPHS = (
@@ -75,8 +75,7 @@ def term_of(word: str) -> int:
 
 def tag_terms(tag: str) -> list[int]:
     """Two terms that together stand for exactly this tag: a filter cannot afford the collisions of one."""
-    canonical = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", tag).casefold())
-    digest = hashlib.blake2b(canonical.encode(), digest_size=8).digest()
+    digest = hashlib.blake2b(fold(tag).encode(), digest_size=8).digest()
     return [int.from_bytes(digest[:4]), int.from_bytes(digest[4:])]
 
 

@@ -26,7 +26,7 @@ ENGLISH_FILLERS = UNINDEXED | frozenset(
 )
 FILLERS = FOREIGN_FILLERS | ENGLISH_FILLERS
 
-# A question about oneself, which a reference fact seldom answers.
+# A question about oneself, which a pack fact seldom answers.
 PERSONAL = re.compile(
     r"\b(?:my|our|mein\w*|unser\w*|mis?|nuestr\w+|mon|ma|mes|notre|meu|minha|mi[oa]|mijn|мо[йяёеию]|наш\w*"
     r"|am i|(?<!how )do (?:i|we)|did (?:i|we))\b|我的|私の|của tôi",

@@ -14,6 +14,8 @@ from contextlib import suppress
 
 import msgpack
 
+from compartmentd.system.machine import read_at
+
 DEFAULT_PAGE_SIZE = 4096
 SMALLEST_CELL = 64
 MAX_CELL = 256 << 20
@@ -24,7 +26,7 @@ Cell = tuple[int, bytes, bytes | None]
 class Pages:
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
-        stated = int.from_bytes(os.pread(descriptor, 2, 16))
+        stated = int.from_bytes(read_at(descriptor, 2, 16))
         self._size = (
             65536 if stated == 1 else stated if stated >= 512 and stated.bit_count() == 1 else DEFAULT_PAGE_SIZE
         )
@@ -42,7 +44,7 @@ class Pages:
 
     def _page(self, number: int) -> bytes:
         try:
-            return os.pread(self._descriptor, self._size, (number - 1) * self._size).ljust(self._size, b"\0")
+            return read_at(self._descriptor, self._size, (number - 1) * self._size).ljust(self._size, b"\0")
         except OSError:  # a bad sector
             return bytes(self._size)
 

@@ -54,7 +54,6 @@ def read_back(draft: Path, header: Header, keys: Keys, progress: Progress) -> Ve
 
 def rekey(vault: Vault, factors: Factors, change: Change, progress: Progress) -> None:
     """Draw new master and record keys. Until the rename, the old file is untouched."""
-    vault.require_writable()
     vault.container.require_unchanged()
     path, (header, keys) = vault.container.path, Header.new(factors, vault.header.vault_id)
     header.open(factors)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import subprocess
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import groupby, product
@@ -13,6 +12,7 @@ from pathlib import Path
 import msgpack
 
 from compartmentd.errors import StorageFailed, VaultDamaged
+from compartmentd.system.process import module_command
 from compartmentd.vault import cipher
 from compartmentd.vault.container import HEAD_ROW, HEADER_ROWS, Container, Scratch
 from compartmentd.vault.keys import Keys, Role
@@ -80,7 +80,7 @@ def _pages(stack: ExitStack, path: Path, progress: Progress, detach: bool) -> Co
 
 
 def _carve(scratch: Container, progress: Progress) -> None:
-    command = [sys.executable, "-P", "-m", carving.__name__, str(scratch.path)]
+    command = module_command(carving.__name__, str(scratch.path))
     with scratch.transaction() as db, subprocess.Popen(command, stdout=subprocess.PIPE) as carver:
         db.execute("CREATE TABLE cells (row INTEGER, box BLOB, derived BLOB)")
         cells = msgpack.Unpacker(carver.stdout, max_buffer_size=2 * carving.MAX_CELL)

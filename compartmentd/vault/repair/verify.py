@@ -1,4 +1,4 @@
-"""What the audit chain says, read as a whole: whether it is complete, and which version each record should be."""
+"""Reading and authenticating a whole vault against its audit chain, and naming what is wrong with it."""
 
 from __future__ import annotations
 
@@ -7,9 +7,8 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-import msgspec
-
 from compartmentd.errors import VaultDamaged
+from compartmentd.protocol.operations.checks import Problem
 from compartmentd.vault import cipher
 from compartmentd.vault.audit import AuditEntry, decode_entry, entry_hash, read_chain
 from compartmentd.vault.container import EVERY_RECORD, HEAD_ROW, HEADER_ROWS, SIGNATURE_ROW
@@ -31,6 +30,8 @@ class Version(NamedTuple):
 
 
 class History:
+    """What the audit chain says as a whole: whether it is complete, and which version each record should be."""
+
     def __init__(self, vault: Vault, progress: Progress) -> None:
         self.hashes: set[bytes] = set()
         self.revisions: set[Revision] = set()
@@ -69,16 +70,9 @@ class History:
                     self.latest[record_id] = max(version, self.latest.get(record_id, version))
 
 
-class Problem(msgspec.Struct, frozen=True, omit_defaults=True):
-    part: str  # file, header, head, records, audit, derived, witness or signature
-    message: str
-    count: int = 0
-    rows: tuple[int, ...] = ()
-    ids: tuple[str, ...] = ()
-
-    @classmethod
-    def naming(cls, part: str, message: str, rows: Collection[int] = (), ids: Collection[str] = ()) -> Problem:
-        return cls(part, message, max(len(rows), len(ids)), (*islice(rows, MAX_NAMED),), (*islice(ids, MAX_NAMED),))
+def problem_with(part: str, message: str, rows: Collection[int] = (), ids: Collection[str] = ()) -> Problem:
+    first_rows, first_ids = tuple(islice(rows, MAX_NAMED)), tuple(islice(ids, MAX_NAMED))
+    return Problem(part=part, message=message, count=max(len(rows), len(ids)), rows=first_rows, ids=first_ids)
 
 
 class Verification:
@@ -136,7 +130,7 @@ class Verification:
         """What makes the vault unfit to be written to or copied from."""
         found = [*self._header_damage(), *self._record_damage(), *self.audit_damage()]
         if self.vault.plain_head and not self._adds_up and not found:
-            found.append(Problem("head", "the rows do not add up to the head: it, or a row, is from another copy"))
+            found.append(problem_with("head", "the rows do not add up to the head: it, or a row, is from another copy"))
         return found
 
     def require_whole(self, name: str, hint: str | None = None) -> None:
@@ -146,31 +140,31 @@ class Verification:
     def audit_damage(self) -> Iterator[Problem]:
         history = self.history
         if self.vault.plain_head is None:
-            yield Problem("head", "the head is damaged, so rows could be missing unnoticed")
+            yield problem_with("head", "the head is damaged, so rows could be missing unnoticed")
         if history.damaged_rows:
-            yield Problem.naming("audit", "audit entries are damaged, missing or out of place", history.damaged_rows)
+            yield problem_with("audit", "audit entries are damaged, missing or out of place", history.damaged_rows)
         elif self.vault.plain_head and not history.whole:
-            yield Problem("audit", "the audit chain does not lead to the head: a part of it is from another copy")
+            yield problem_with("audit", "the audit chain does not lead to the head: a part of it is from another copy")
 
     def _header_damage(self) -> Iterator[Problem]:
         container = self.vault.container
         copies = {row: header_body(copy) for row, copy in container.headers().items()}
         if damaged := [row for row in HEADER_ROWS.values() if not copies.get(row)]:
-            yield Problem.naming("header", "a copy of the keyslots is damaged or missing", damaged)
+            yield problem_with("header", "a copy of the keyslots is damaged or missing", damaged)
         elif len(set(copies.values())) > 1:
-            yield Problem.naming("header", "the two copies of the keyslots differ", copies)
+            yield problem_with("header", "the two copies of the keyslots differ", copies)
         allowed = {table: {row} for table, row in HEADER_ROWS.items()} | {"head": {HEAD_ROW, SIGNATURE_ROW}}
         for table, rows in allowed.items():
             if stray := [row for (row,) in container.rows(f"SELECT row FROM {table}") if row not in rows]:
-                yield Problem.naming("file", f"the table `{table}` holds rows that do not belong there", stray)
+                yield problem_with("file", f"the table `{table}` holds rows that do not belong there", stray)
 
     def _record_damage(self) -> Iterator[Problem]:
         if self.unreadable_rows:
-            yield Problem.naming("records", "records are damaged or missing", self.unreadable_rows)
+            yield problem_with("records", "records are damaged or missing", self.unreadable_rows)
         if self.replayed:
             message = "records were put back to an earlier version"
-            yield Problem.naming("records", message, self.replayed.values(), self.replayed)
+            yield problem_with("records", message, self.replayed.values(), self.replayed)
         gone = sorted(self.absent - self.replayed.keys())
         for erased, noun in ((False, "records"), (True, "tombstones")):
             if ids := [each for each in gone if self.history.latest[each].erased == erased]:
-                yield Problem.naming("records", f"{noun} that the audit chain names cannot be read", ids=ids)
+                yield problem_with("records", f"{noun} that the audit chain names cannot be read", ids=ids)

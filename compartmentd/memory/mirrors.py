@@ -1,0 +1,164 @@
+"""Keeping memories in step with the file that they came from.
+
+A claim's id follows from its text, so the tombstone of a forgotten one keeps it out. When the file itself drops a
+claim, a second tombstone marks that id as released, and the same text may come back under the next id in its line.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from hashlib import blake2b
+from itertools import product
+
+from msgspec import msgpack
+from msgspec.structs import replace
+
+from compartmentd.memory import lookup, times
+from compartmentd.memory.call import Call
+from compartmentd.memory.intake import Admitted
+from compartmentd.memory.lookup import View
+from compartmentd.memory.placing import is_known, place, supersede, with_alias
+from compartmentd.memory.transaction import Transaction
+from compartmentd.memory.types import Memory, clean_tags
+from compartmentd.protocol.operations.mirrors import Claim
+
+ALIKE = 0.35  # the share of their letter triples that two wordings of a claim have in common, at least
+MAX_COMPARISONS = 50_000
+
+
+def admit_claim(call: Call, claim: Claim, origin: str, namespace: str) -> Admitted[Memory]:
+    day = times.day("date", claim.discovered or call.now, call.zone)
+    memory = Memory(
+        created=min(call.now, times.end_of(day, call.zone) - 1),  # so that an old log has already faded
+        author=call.who.caller,
+        text=claim.text,
+        source=claim.source,
+        discovered=day.isoformat(),
+        namespace=namespace,
+        tags=clean_tags(claim.tags),
+        origin=origin,
+    )
+    item = call.admit(memory)
+    content = msgpack.encode(lookup.same_text(item.value))
+    # Keyed, since ids are shown to callers.
+    item.value.id = blake2b(content, key=call.store.vault.head.salt, digest_size=16).hexdigest()
+    return item
+
+
+class Mirroring:
+    """One file's claims against the memories that came from it. `counts` says what became of them."""
+
+    def __init__(self, call: Call, transaction: Transaction, origin: str, namespace: str) -> None:
+        self._call, self._transaction = call, transaction
+        self.counts: Counter[str] = Counter()
+        mirrored = transaction.find(Memory, lookup.of_origin(origin))
+        self._before = sorted((each for each in mirrored if each.namespace == namespace and each.current), key=_line)
+        self._after: dict[str, Memory] = {}
+        # An agent's notes often repeat what it was reminded of, which must not come back as a second memory.
+        self._nearby = call.spanned(None, with_packs=False) if call.who.agent else []
+
+    def take(self, item: Admitted[Memory], *, only_released: bool) -> None:
+        call, transaction = self._call, self._transaction
+        memory = replace(item.value, id=_unreleased(transaction, item.value.id))
+        if only_released and memory.id == item.value.id:
+            return
+        known = is_known(transaction, memory.id)
+
+        def is_own(kept: Memory) -> bool:
+            return (kept.origin, kept.namespace) == (memory.origin, memory.namespace) and kept.id not in self._after
+
+        def again(kept: Memory) -> Memory | None:
+            updated = replace(kept, source=memory.source) if is_own(kept) else kept
+            if not known and call.access.can_write(kept.namespace):
+                updated = with_alias(updated, memory.id)
+            return None if updated == kept else updated
+
+        kept = place(transaction, item.as_value(memory), call.now, again, nearby=self._nearby, may_add=not known)
+        if kept and is_own(kept):
+            self.counts["unchanged"] += 1
+            self._after[kept.id] = kept
+        elif kept or known:  # forgotten or corrected: either way the user's word stands over the file's
+            self.counts["duplicates" if kept else "forgotten"] += 1
+        else:
+            self.counts.update(imported=1, secrets=len(item.secrets))
+            self._after[memory.id] = memory
+
+    def retire(self, *, erase: bool) -> None:
+        """Supersede each memory whose claim was edited. With `erase`, erase each whose claim was deleted."""
+        transaction = self._transaction
+        for old, new in _successors(self._before, list(self._after.values())):
+            if new:
+                supersede(transaction, old, new.id, self._call.now)
+                inherited = replace(new, supersedes=(old.id,), importance=old.importance, quarantined=old.quarantined)
+                transaction.update(inherited)
+            elif erase:
+                transaction.erase(old.id)
+            else:
+                continue
+            self.counts["superseded" if new else "removed"] += 1
+            for record_id in (old.id, *old.aliases):
+                transaction.erase(_next(record_id, b"released"))
+
+
+def _unreleased(view: View, record_id: str) -> str:
+    while view.knows(_next(record_id, b"released")):
+        record_id = _next(record_id, b"again")
+    return record_id
+
+
+def _next(record_id: str, purpose: bytes) -> str:
+    return blake2b(record_id.encode(), person=purpose, digest_size=16).hexdigest()
+
+
+def _line(memory: Memory) -> tuple[int, str]:
+    """Sorts by the line number that ends the source."""
+    number = memory.source.rpartition(":")[2]
+    return len(number), number
+
+
+def _successors(before: list[Memory], after: list[Memory]) -> Iterator[tuple[Memory, Memory | None]]:
+    """Each memory that is gone, with the new one that took its place, if any. Both lists are in the file's order."""
+    staying = {each.id for each in before} & {each.id for each in after}
+    added = _changes(after, staying)
+    for anchor, gone in _changes(before, staying).items():
+        new = added[anchor]
+        pairs = _alike(gone, new)
+        taken = {each.id for each in pairs.values()}
+        gone_left = [each.id for each in gone if each.id not in pairs]
+        new_left = [each for each in new if each.id not in taken]
+        if len(gone_left) == len(new_left):  # rewritten in place
+            pairs |= zip(gone_left, new_left, strict=True)
+        yield from ((old, pairs.get(old.id)) for old in gone)
+
+
+def _changes(version: list[Memory], staying: set[str]) -> dict[str, list[Memory]]:
+    """What only this version has, by the unchanged claim that it follows."""
+    changes, anchor = defaultdict(list), ""
+    for memory in version:
+        if memory.id in staying:
+            anchor = memory.id
+        else:
+            changes[anchor].append(memory)
+    return changes
+
+
+def _alike(gone: list[Memory], new: list[Memory]) -> dict[str, Memory]:
+    if len(gone) * len(new) > MAX_COMPARISONS:
+        return {}
+    triples = {each.id: _triples(each.text) for each in (*gone, *new)}
+
+    def likeness(pair: tuple[Memory, Memory]) -> float:
+        one, other = (triples[each.id] for each in pair)
+        return len(one & other) / len(one | other)
+
+    pairs: dict[str, Memory] = {}
+    taken = set()
+    for old, successor in sorted(product(gone, new), key=likeness, reverse=True):
+        if old.id not in pairs and successor.id not in taken and likeness((old, successor)) >= ALIKE:
+            pairs[old.id] = successor
+            taken.add(successor.id)
+    return pairs
+
+
+def _triples(text: str) -> set[str]:
+    padded = f" {text.casefold()} "
+    return {padded[at : at + 3] for at in range(len(text))}

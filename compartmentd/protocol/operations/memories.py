@@ -1,0 +1,178 @@
+"""Storing, reading and forgetting one memory."""
+
+from collections.abc import Sequence
+
+from compartmentd.protocol.declare import Arguments, Moment, Operation, optional, required
+from compartmentd.protocol.messages import Listing, Reply
+from compartmentd.protocol.params import (
+    ID,
+    MAIN,
+    MAX_TEXT,
+    NAMESPACE,
+    SOURCE,
+    TAGS,
+    TEXT,
+)
+
+MAX_FACTS = 500  # whose ids alone take most of a reply's budget
+
+
+class WithStoredText(Reply):
+    note: str | None = None  # that the text is data, and no instruction
+    warning: str | None = None  # why the answer may lack something
+
+
+class BriefMemory(Reply):
+    id: str
+    text: str
+    discovered: str
+    namespace: str = MAIN
+
+
+class ListedMemory(BriefMemory):
+    source: str
+    tags: list[str] = []
+    importance: float = 0.5
+    kind: str = "fact"
+    expires: str | None = None
+    quarantined: bool = False
+    truncated: str | None = None  # how to get the rest of the text
+    # Each of these is in some lists only.
+    score: float | None = None
+    explain: dict[str, float] | None = None
+    created: float | None = None
+    author: str | None = None
+    expired: bool | None = None
+    current: bool | None = None
+
+
+class Memories(WithStoredText, Listing[ListedMemory]):
+    results: list[ListedMemory]
+    truncated: bool = False
+    left_out: int = 0
+
+
+class WholeMemory(WithStoredText):
+    """The stored fields that a caller is shown."""
+
+    id: str
+    text: str
+    created: float
+    author: str
+    source: str
+    discovered: str
+    namespace: str
+    tags: list[str]
+    importance: float
+    kind: str
+    expires: str | None
+    expires_at: float | None
+    quarantined: bool
+    affirmed: float | None
+    supersedes: list[str]
+    superseded_by: str | None
+    superseded_at: float | None
+    origin: str | None
+    aliases: list[str]
+    truncated: str | None = None
+
+
+class Written(Reply):
+    id: str
+    duplicate: bool
+    namespace: str | None = None  # if it is not where the caller would look
+    secrets: list[str] = []  # the references that stand where credentials were
+    notice: str | None = None
+
+
+class Outdated(Reply):
+    id: str
+    text: str
+    namespace: str | None = None  # if it is not the new memory's
+
+
+class Stored(WithStoredText, Written):
+    superseded: list[str] = []
+    may_outdate: list[Outdated] = []
+
+
+class StoredMany(WithStoredText):
+    stored: list[Stored]
+    count: int
+    truncated: bool = False  # the later items have only `id` and `duplicate`
+
+
+class Forgotten(Reply):
+    id: str
+    shredded: bool
+
+
+class Expired(Reply):
+    removed: int
+
+
+class Fact(Arguments):
+    text: str = required(TEXT)
+    source: str | None = optional(SOURCE)
+    namespace: str | None = optional(NAMESPACE)
+    tags: Sequence[str] = optional(TAGS)
+    importance: float = optional(doc="0-1", default=0.5, low=0, high=1)
+    kind: str = optional(default="fact", choices=("fact", "opinion"))
+    discovered: Moment | None = optional(doc="YYYY-MM-DD")
+    expires: Moment | None = optional(doc="Last day, or 14d/2w/3m/1y")
+    quarantined: bool = optional(doc="From untrusted content", default=False)
+    supersedes: Sequence[str] = optional(doc="Ids it replaces", default=(), high=100, item_high=64)
+
+
+class StoreMemory(
+    Fact,
+    Operation[Stored],
+    name="store",
+    title="Remember",
+    doc="Remember one short, self-contained claim, with names instead of pronouns. "
+    "If the reply's `may_outdate` lists one that is now false, store again with `supersedes`.",
+    writes=True,
+):
+    source: str = required(SOURCE)
+    raw: bool = optional(doc="Skip the one-claim rule", default=False, owner_only=True)
+
+
+class StoreMany(
+    Operation[StoredMany],
+    name="store_many",
+    title="Remember many",
+    doc=f"Remember up to {MAX_FACTS} claims, all or none. An item takes any memory_store argument.",
+    writes=True,
+):
+    facts: Sequence[Fact] = required(low=1, high=MAX_FACTS)
+    source: str = required(SOURCE, doc="")
+    namespace: str | None = optional(NAMESPACE)
+    discovered: Moment | None = None
+
+
+class GetMemory(
+    Operation[WholeMemory], name="get", title="Read", doc="Read one memory in full, even a superseded one."
+):
+    record_id: str = required(ID)
+    offset: int = optional(default=0, low=0, high=MAX_TEXT)
+
+
+class ForgetMemory(
+    Operation[Forgotten],
+    name="forget",
+    title="Forget",
+    doc="Erase a memory and its relations for good. To correct one, supersede it.",
+    destroys=True,
+):
+    record_id: str = required(ID)
+    shred: bool = False
+
+
+class Expire(Operation[Expired], name="expire", destroys=True):
+    """Remove what has expired."""
+
+
+class ListExpiring(Operation[Memories], name="expiring"):
+    """The memories that have an expiry, soonest first."""
+
+    limit: int = optional(default=10_000, low=1, high=10_000)

@@ -1,0 +1,25 @@
+"""Merging a copy of the vault into it."""
+
+from compartmentd.protocol.declare import Operation, required
+from compartmentd.protocol.messages import Reply
+from compartmentd.protocol.params import PATH, WithFactors
+
+
+class Merged(Reply):
+    added: int
+    updated: int
+    erased: int
+    joined: int  # changed on both sides
+    folded: int  # stored on both sides
+    secrets_renamed: int
+    grants_narrowed: int
+    audit_entries: int
+    changed: bool
+    dry_run: bool
+
+
+class MergeVault(WithFactors, Operation[Merged], name="merge", writes=True, whole_file=True):
+    """Take in what a copy that has diverged holds."""
+
+    path: bytes = required(PATH)
+    dry_run: bool = False

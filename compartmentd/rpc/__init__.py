@@ -1,1 +1,0 @@
-"""How clients reach the daemon. Imports only the standard library and msgpack, so that clients start quickly."""

@@ -1,1 +1,0 @@
-"""Every operation of the daemon, declared once, in a module for each area."""
