@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from compartment_shim.schemas import tool_list
 from compartmentd.agents.editors import ConfigError
 from compartmentd.agents.known import agent_named
-from compartmentd.agents.secrets.places import openclaw_workspace
+from compartmentd.agents.secrets.documents import openclaw_workspace
 from compartmentd.errors import InvalidInput
 from compartmentd.protocol.projects import project_roots, slug
 from compartmentd.protocol.tools import INSTRUCTIONS

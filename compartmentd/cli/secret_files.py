@@ -5,7 +5,7 @@ from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from compartmentd.agents.secrets import exposure, places
+from compartmentd.agents.secrets import documents, exposure
 from compartmentd.agents.secrets.exposure import Finding
 from compartmentd.agents.secrets.migration import Migration, Outcome, exposed, migrate_file, numbering
 from compartmentd.agents.secrets.planning import Planner, in_order
@@ -24,7 +24,7 @@ WARNING = (
 
 def audit(context: Context, args: Namespace) -> int:
     context.client.require_owner()
-    files = places.files_to_audit(args.paths)
+    files = documents.files_to_audit(args.paths)
     findings = exposure.audit(files)
     report = {"clean": not findings, "files": len(files), "findings": [asdict(each) for each in findings]}
     context.report(report, lambda _: _show_findings(findings, len(files)))
@@ -37,7 +37,7 @@ def migrate(context: Context, args: Namespace) -> int:
         raise InvalidInput("there is no terminal to ask on", "see the plan with --dry-run, and agree to it with --yes")
     if args.undo:
         return _undo(context, args)
-    findings = exposure.audit(places.files_to_audit(args.paths))
+    findings = exposure.audit(documents.files_to_audit(args.paths))
     files = in_order(list(dict.fromkeys(Path(each.file) for each in findings)))
     loose = {Path(each.file) for each in findings if each.problem == "mode"}
     if files:

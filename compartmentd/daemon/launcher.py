@@ -29,7 +29,7 @@ def main() -> int:
     parser.add_argument("--vault", help="the vault's file (default: COMPARTMENT_VAULT or ~/.compartment/memory.vault)")
     parser.add_argument("--keyfile", help="the second factor, for a vault that unlocks at start")
     parser.add_argument("--assert-offline", action="store_true", help="abort on any attempt to use the network")
-    parser.add_argument("--stay-locked", action="store_true", help="use no start-up credential")
+    parser.add_argument("--stay-locked", action="store_true", help="do not unlock with a stored passphrase")
     parser.add_argument("--detach", action="store_true", help=argparse.SUPPRESS)  # for clients; errors come as JSON
     parser.add_argument("--version", action="version", version=f"compartmentd {__version__}")
     options = parser.parse_args()

@@ -19,9 +19,8 @@ from compartmentd.dashboard.entrance import Entrance
 from compartmentd.errors import CompartmentError
 from compartmentd.protocol.operations.checks import GetAuditLog
 from compartmentd.protocol.operations.control import GetStatus
-from compartmentd.protocol.operations.graph import FindEntities, GetGraph
 from compartmentd.protocol.operations.memories import ListExpiring
-from compartmentd.protocol.operations.overview import Browse, GetOverview, GetStory
+from compartmentd.protocol.operations.overview import Browse, FindEntities, GetGraph, GetOverview, GetStory
 from compartmentd.protocol.operations.relations import ListRelations
 from compartmentd.protocol.operations.search import SearchMemories
 

@@ -23,8 +23,7 @@ from compartmentd.protocol.operations.backups import (
     Restore,
     Restored,
 )
-from compartmentd.system.drafts import drafted, require_free
-from compartmentd.system.files import sync
+from compartmentd.system.files import drafted, require_free, sync
 from compartmentd.vault.container import Container
 from compartmentd.vault.keyslots import Header
 from compartmentd.vault.repair.rewrite import read_back, rewrite

@@ -1,4 +1,4 @@
-"""Importing a batch of memories and relations. Good items are stored and bad ones named."""
+"""Importing a batch of items, or mirroring Markdown files. Good items are stored and bad ones named."""
 
 from __future__ import annotations
 
@@ -12,12 +12,16 @@ from compartmentd.errors import (
     CompartmentError,
     InvalidInput,
 )
-from compartmentd.handlers.request import Channel, Request, handles_request
+from compartmentd.handlers.request import Channel, Request, handles, handles_request
 from compartmentd.memory.call import Call
 from compartmentd.memory.imports import ImportState, Item, place_item
 from compartmentd.memory.items import from_item
+from compartmentd.memory.mirrors import Mirroring, admit_claim
+from compartmentd.memory.namespaces import key
 from compartmentd.memory.transaction import Transaction
-from compartmentd.protocol.operations.imports import Imported, ImportRecords
+from compartmentd.memory.types import PACKS
+from compartmentd.protocol import validation
+from compartmentd.protocol.operations.imports import Claim, Imported, ImportRecords, ListMirrored, Mirrored, MirrorFile
 
 SLICE = 250  # one transaction each: small enough that other clients' writes get their turn
 
@@ -73,3 +77,38 @@ def import_items(
     return Imported(
         **{name: counts[name] for name in Imported.annotations if name != "rejected"}, rejected=sorted(rejected.items())
     )
+
+
+@handles_request(MirrorFile)
+def mirror(request: Request, given: MirrorFile) -> Mirrored:
+    call, state = request.call, import_state(request, dry_run=given.dry_run)
+    target = call.target_namespace(given.namespace)
+    items, rejected = [], []
+    for position, claim in enumerate(given.claims):
+        try:
+            items.append(admit_claim(call, validation.read(Claim, claim), given.origin, target))
+        except InvalidInput as refusal:
+            rejected.append((position, refusal.message))
+    if given.dry_run or not given.rescue:
+        state.embed(call, items)
+
+    def plan(transaction: Transaction) -> Counter[str]:
+        mirroring = Mirroring(call, transaction, given.origin, target)
+        for item in items:
+            mirroring.take(item, only_released=given.rescue)
+        if not given.rescue:
+            # A claim that was refused may be one that we hold, so then nothing is taken for deleted.
+            mirroring.retire(erase=not rejected)
+        return mirroring.counts
+
+    counts = state.write(call, "mirror", plan)
+    return Mirrored(**{name: counts[name] for name in Mirrored.annotations if name != "rejected"}, rejected=rejected)
+
+
+@handles(ListMirrored)
+def mirrored(call: Call, given: ListMirrored) -> list[tuple[str, str]]:
+    wanted = given.namespace and key(given.namespace)
+    namespaces = [each for each in call.readable() if wanted in (None, key(each)) and not each.startswith(PACKS)]
+    memories = map(call.catalog.memory_at, call.catalog.index.select(call.filter(namespaces)).tolist())
+    under = given.folder.rstrip("/") + "/"
+    return sorted({(m.origin, m.namespace) for m in memories if m and m.origin and m.origin.startswith(under)})

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from compartmentd.handlers import replies
 from compartmentd.handlers.request import handles
-from compartmentd.memory import links, lookup, times
+from compartmentd.memory import lookup, relations, times
 from compartmentd.memory.call import Call
 from compartmentd.memory.relations import end, in_effect, new_relation, start
 from compartmentd.memory.transaction import Transaction
@@ -30,7 +30,7 @@ SOURCE_SUPERSEDED = "this period ended when its source was superseded; link with
 @handles(Link)
 def link(call: Call, given: Link) -> Linked:
     source = call.resolve(Memory, given.src_id, "src_id") if given.src_id else None
-    namespace = links.namespace_for(call, given.namespace, source)
+    namespace = relations.namespace_for(call, given.namespace, source)
     item = call.admit(new_relation(call, call.new_id(), given, namespace, source.id if source else None))
     new = item.value
 
@@ -40,9 +40,9 @@ def link(call: Call, given: Link) -> Linked:
         if new.src_id:
             call.resolve(Memory, new.src_id, "src_id", transaction)
         if new.valid_to is None:
-            outcome = links.state(call, transaction, item, reopen=times.is_never(given.valid_to))
+            outcome = relations.state(call, transaction, item, reopen=times.is_never(given.valid_to))
         else:
-            outcome = links.close(call, transaction, item, anywhere=not (given.namespace or source))
+            outcome = relations.close(call, transaction, item, anywhere=not (given.namespace or source))
         return _linked(call, new, outcome, in_effect(transaction, outcome.kept))
 
     reply = call.write("link", plan)
@@ -51,7 +51,7 @@ def link(call: Call, given: Link) -> Linked:
 
 
 @handles(ListRelations)
-def relations(call: Call, given: ListRelations) -> Relations:
+def list_relations(call: Call, given: ListRelations) -> Relations:
     catalog, spellings = call.catalog, call.named_namespaces(given.namespace) if given.namespace else []
     wanted = {field: fold(name) for field in ("subject", "predicate", "object") if (name := getattr(given, field))}
     named = given.entity or given.subject or given.object
@@ -94,7 +94,7 @@ def listed_relation(call: Call, stored: Relation) -> ListedRelation:
     )
 
 
-def _linked(call: Call, new: Relation, outcome: links.Outcome, effective: Relation) -> Linked:
+def _linked(call: Call, new: Relation, outcome: relations.Outcome, effective: Relation) -> Linked:
     """`effective` is the kept relation, with the end that its source gives it."""
     kept, changed, still_open = outcome
     reply = Linked(id=kept.id, duplicate=kept.id != new.id, updated=bool(changed))

@@ -1,4 +1,4 @@
-"""Installing the service that starts a vault's daemon at login."""
+"""What starts at login: the service that runs a vault's daemon, and the item that opens the panel."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +8,9 @@ from compartmentd.agents.editors import write_atomically
 from compartmentd.client.compartment import Compartment
 from compartmentd.client.options import Options, parse_flags, session_environment
 from compartmentd.protocol.operations.control import GetStatus
-from compartmentd.system import paths, programs, service_files
+from compartmentd.system import desktop, paths, programs, services
+from compartmentd.system.files import write_file
+from compartmentd.system.permissions import PUBLIC
 from compartmentd.system.services import TIMEOUT_SECONDS, NoServiceManager, ServiceFailed, manager_for
 
 
@@ -32,9 +34,9 @@ def install(options: Options) -> bool:
         raise NoServiceManager
     file = Path(manager.file)
     is_new = not file.exists()
-    _, old = parse_flags([] if is_new else service_files.command_in(file.read_bytes()))
+    _, old = parse_flags([] if is_new else services.command_in(file.read_bytes()))
     command = [programs.executable("compartmentd"), "--vault", vault, *options.daemon_flags(keeping=old)]
-    write_atomically(file, service_files.render(vault, command, session_environment(), confined=_may_confine(vault)))
+    write_atomically(file, services.render(vault, command, session_environment(), confined=_may_confine(vault)))
     try:
         manager.enable()
     except ServiceFailed:
@@ -72,11 +74,30 @@ def status(vault: str) -> ServiceStatus:
 
 
 def _is_current(vault: str, content: bytes) -> bool:
-    too_confined = service_files.is_confined(content) and not _may_confine(vault)
-    return programs.executable("compartmentd") in service_files.command_in(content) and not too_confined
+    too_confined = services.is_confined(content) and not _may_confine(vault)
+    return programs.executable("compartmentd") in services.command_in(content) and not too_confined
 
 
 def _may_confine(vault: str) -> bool:
     """A password manager's command needs the network, and may be setgid. The daemon shuts out the network itself."""
     reference = settings.read_document(vault).get("settings", {}).get("passphrase")
     return not (isinstance(reference, dict) and reference.get("source") == "exec")
+
+
+def has_login_item() -> bool:
+    return desktop.login_item_path().is_file()
+
+
+def add_login_item(options: Options) -> None:
+    """There is one item, so this replaces that of another vault."""
+    command = [programs.executable(), *options.vault_flags(), *options.daemon_flags(), "panel", "--background"]
+    path = desktop.login_item_path()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_file(path, desktop.login_item(command, session_environment()), mode=PUBLIC)
+
+
+def remove_login_item() -> bool:
+    """Whether there was an item to remove."""
+    found = has_login_item()
+    desktop.login_item_path().unlink(missing_ok=True)
+    return found

@@ -13,7 +13,7 @@ from compartmentd.agents.connecting import Change, agents_to_disconnect, disconn
 from compartmentd.agents.editors import backup_dir
 from compartmentd.agents.hooks import entries
 from compartmentd.errors import CompartmentError, DaemonUnavailable, ForeignVault
-from compartmentd.install import login_item, service
+from compartmentd.install import service
 from compartmentd.system import paths
 from compartmentd.system.locks import try_lock
 from compartmentd.unlocking import keychain
@@ -31,7 +31,7 @@ def undo_setup(vault: str) -> tuple[list[Change], list[str], list[dict[str, str]
         "Claude Code's hooks": lambda: _remove_hooks(vault),
         "Hermes's memory provider": lambda: hermes.HERMES in ours and hermes.uninstall(),
         "the login service": lambda: service.uninstall(vault),
-        "the panel's login item": login_item.disable,
+        "the panel's login item": service.remove_login_item,
         "the keychain item": lambda: _forget_passphrase(vault),
     }
     removed, errors = [], []

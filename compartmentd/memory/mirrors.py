@@ -19,7 +19,7 @@ from compartmentd.memory.lookup import View
 from compartmentd.memory.placing import is_known, place, supersede, with_alias
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Memory, clean_tags
-from compartmentd.protocol.operations.mirrors import Claim
+from compartmentd.protocol.operations.imports import Claim
 
 ALIKE = 0.35  # the share of their letter triples that two wordings of a claim have in common, at least
 MAX_COMPARISONS = 50_000

@@ -18,7 +18,7 @@ from compartmentd.memory.locks import Rank, RankedLock
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Author, InstalledPack
 from compartmentd.recall.model.features import Featurizer
-from compartmentd.system import drafts
+from compartmentd.system import files
 from compartmentd.vault.keyslots import Factors
 from compartmentd.vault.progress import STEP, Progress
 from compartmentd.vault.records import Kind, Record
@@ -45,7 +45,7 @@ class Store:
         self._searches: deque[str] = deque()  # by whom; a deque, since readers add to it without a lock
         self._unflushed: Counter[str] = Counter()
         self._closed = False
-        drafts.sweep(vault.container.path)
+        files.remove_drafts(vault.container.path)
         self.catalog, remade = indexing.load(vault.records(), featurizer)
         if remade and not vault.read_only and not vault.signed:  # writing would drop the signature
             try:
@@ -133,7 +133,7 @@ class Store:
     def _require_changeable(self, *, catching_up: bool = False) -> None:
         self.require_open()
         self.vault.require_writable(catching_up=catching_up)
-        drafts.remove_stranded()
+        files.remove_stranded()
 
     def _labelled(self, records: Sequence[Record]) -> list[Record]:
         """The records as the vault keeps them."""

@@ -12,11 +12,9 @@ from typing import TYPE_CHECKING
 from compartmentd.client.options import Options
 from compartmentd.panel import look
 from compartmentd.panel.actions import Actions
-from compartmentd.panel.agents import AgentsTab
 from compartmentd.panel.background import Background
 from compartmentd.panel.look import GAP
-from compartmentd.panel.memories import MemoriesTab
-from compartmentd.panel.options import OptionsTab
+from compartmentd.panel.tabs import AgentsTab, MemoriesTab, OptionsTab
 from compartmentd.panel.unlock_form import UnlockForm
 from compartmentd.protocol.operations.control import Lock, LockStatus, Status
 

@@ -9,9 +9,9 @@ from compartmentd.recall.arrays import Ints, largest
 from compartmentd.recall.entries import Filter, Hit, IndexEntry
 from compartmentd.recall.model.features import Featurizer, passage, passages_of
 from compartmentd.recall.ranking.candidates import Candidates, gather
-from compartmentd.recall.ranking.opinions import brought_up_to_date
 from compartmentd.recall.ranking.query import Query
 from compartmentd.recall.ranking.search import Search
+from compartmentd.recall.ranking.selection import brought_up_to_date
 from compartmentd.recall.storage.table import Table
 from compartmentd.recall.text.likeness import CHANGED_COSINE, NewerText, repeats
 

@@ -16,7 +16,7 @@ from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from compartmentd import scanner
-from compartmentd.protocol.operations.reminders import ANY_LINE
+from compartmentd.protocol.operations.briefings import ANY_LINE
 
 CLAIM_CHARS = 200  # sentences stay together up to this: one alone often has only a pronoun for its subject
 RUN_ON_CHARS = 2000  # past this, lines are parted though no sentence has ended

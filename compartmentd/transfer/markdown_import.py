@@ -11,7 +11,7 @@ from pathlib import Path
 
 from compartmentd.client.compartment import Compartment
 from compartmentd.errors import InvalidInput
-from compartmentd.protocol.operations.mirrors import Claim, ListMirrored, Mirrored, MirrorFile
+from compartmentd.protocol.operations.imports import Claim, ListMirrored, Mirrored, MirrorFile
 from compartmentd.transfer import DAILY, MARKDOWN_SUFFIXES, markdown_claims
 from compartmentd.transfer.report import Report
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from compartmentd.errors import NoVault, StorageFailed, VaultDamaged, VaultReplaced
-from compartmentd.system.drafts import nameless
+from compartmentd.system.files import nameless
 from compartmentd.vault.progress import Progress
 
 APPLICATION_ID = 0x436D7074  # "Cmpt"

@@ -24,7 +24,7 @@ from compartmentd.protocol.declare import Param
 from compartmentd.protocol.registry import OPERATIONS
 from compartmentd.recall.model.features import Featurizer
 from compartmentd.settings import Config
-from compartmentd.transfer import json_files
+from compartmentd.transfer import json_import
 from compartmentd.vault.head import Head
 from compartmentd.vault.keyslots import Header, Keyslot
 from tests.campaign.mutation import MOMENTS, mutate_json_lines, mutate_msgpack
@@ -193,7 +193,7 @@ class Imports:
         return [line.encode() for line in (*lines, "\ufeff" + "\r\n".join(map(json.dumps, history)))]
 
     def feed(self, data: bytes) -> None:
-        good = [line.value for line in json_files.read_lines(io.BytesIO(data)) if line.fault is None]
+        good = [line.value for line in json_import.read_lines(io.BytesIO(data)) if line.fault is None]
         store = Fileless()
         store.perform("import_records", items=good[:100], source="file")  # no line may fail its batch
         json.dumps([store.perform("recent"), store.perform("relations")], allow_nan=False)

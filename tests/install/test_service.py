@@ -7,7 +7,7 @@ import pytest
 
 from compartmentd.client.options import Options
 from compartmentd.install import service
-from compartmentd.system import service_files
+from compartmentd.system import services
 from harness import BIN
 
 UNIT = ".config/systemd/user/compartmentd.service"
@@ -79,7 +79,7 @@ def test_the_launchd_agent_is_loaded_and_unloaded(user, monkeypatch):
 
 
 def test_a_path_stays_one_word_in_the_unit():
-    unit = service_files.systemd_unit(["/d", "--vault", '/a b/100%/$HOME/"x"\nUser=root'], {}, confined=True).decode()
+    unit = services.systemd_unit(["/d", "--vault", '/a b/100%/$HOME/"x"\nUser=root'], {}, confined=True).decode()
     assert r'"--vault" "/a b/100%%/$$HOME/\"x\"\nUser=root"' in unit
 
 
@@ -92,13 +92,7 @@ def test_installing_again_keeps_the_keyfile_and_the_offline_flag(user):
 def test_a_units_command_is_read_back_as_it_was_written():
     flags = ["--keyfile", '/media/100% "$my" <clé> \\ $$']
     assert (
-        service_files.systemd_command(service_files.systemd_unit(["/d", "--vault", "/v", *flags], {}, confined=True))[
-            3:
-        ]
-        == flags
+        services.systemd_command(services.systemd_unit(["/d", "--vault", "/v", *flags], {}, confined=True))[3:] == flags
     )
-    assert (
-        service_files.launchd_command(service_files.launchd_agent("/v", ["/d", "--vault", "/v", *flags], {}))[3:]
-        == flags
-    )
-    assert service_files.systemd_command(b"\xff") == service_files.launchd_command(b"<?xml broken") == []
+    assert services.launchd_command(services.launchd_agent("/v", ["/d", "--vault", "/v", *flags], {}))[3:] == flags
+    assert services.systemd_command(b"\xff") == services.launchd_command(b"<?xml broken") == []

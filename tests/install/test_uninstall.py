@@ -15,7 +15,7 @@ from compartmentd.agents.connecting import add_server
 from compartmentd.agents.hooks import entries
 from compartmentd.agents.known import agent_named
 from compartmentd.client.options import Options
-from compartmentd.install import login_item
+from compartmentd.install import service
 from harness import BIN, PASSPHRASE, eventually
 from tests.unlocking.test_keychain import keyring, look_up  # noqa: F401 (a fixture)
 
@@ -50,7 +50,7 @@ def test_uninstall_undoes_what_init_set_up_and_keeps_the_vault(user):
     assert user.json("service", "status")["installed"]
     assert entries.installed()
     assert hermes.installed()
-    login_item.enable(Options(str(user.vault)))
+    service.add_login_item(Options(str(user.vault)))
     add_server(agent_named("cursor"), Options(str(user.path / "other.vault")))
     foreign = {"mcpServers": {"compartment": {"command": "sh", "args": ["serve"]}}}
     agent_named("kiro").config_path.write_text(json.dumps(foreign))
@@ -64,7 +64,7 @@ def test_uninstall_undoes_what_init_set_up_and_keeps_the_vault(user):
         "kiro": "another program",
     }
     assert not user.json("service", "status")["installed"]
-    assert not (login_item.enabled() or entries.installed() or hermes.installed())
+    assert not (service.has_login_item() or entries.installed() or hermes.installed())
     eventually(lambda: not user.daemons())
     user.unlock()
 

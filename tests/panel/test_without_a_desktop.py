@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from compartmentd.client.options import Options
-from compartmentd.install import login_item
+from compartmentd.install import service
 from compartmentd.system import desktop, programs
 
 
@@ -25,11 +25,11 @@ def test_without_tk_it_says_so_and_the_login_item_can_still_be_removed(empty_hom
 
 def test_the_login_item_comes_and_goes(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
-    assert (login_item.enabled(), login_item.disable()) == (False, False)
-    login_item.enable(Options("/vaults/work.vault"))
+    assert (service.has_login_item(), service.remove_login_item()) == (False, False)
+    service.add_login_item(Options("/vaults/work.vault"))
     assert desktop.login_item_path().is_relative_to(tmp_path)
     assert all(word in desktop.login_item_path().read_text() for word in (programs.executable(), "/vaults/work.vault"))
-    assert (login_item.enabled(), login_item.disable(), login_item.enabled()) == (True, True, False)
+    assert (service.has_login_item(), service.remove_login_item(), service.has_login_item()) == (True, True, False)
 
 
 def test_a_path_stays_one_word_in_either_kind_of_item():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import invented
 from compartmentd.errors import AlreadyExists
 from compartmentd.protocol.projects import slug
-from compartmentd.transfer import markdown_claims, markdown_export
+from compartmentd.transfer import exporting, markdown_claims
 
 PAGE = """---
 description: notes: with a colon
@@ -137,7 +137,7 @@ def test_an_exported_layout_comes_back(home):
     ]
     hidden = [records[0] | {"text": "Hidden", why: "x"} for why in ("quarantined", "superseded_by")]
     folder = home.path / "out"
-    assert markdown_export.write(folder, [*records, *hidden, {"predicate": "p"}]) == {
+    assert exporting.write_markdown(folder, [*records, *hidden, {"predicate": "p"}]) == {
         "memories": 3,
         "files": 3,
         "left_out": 3,
@@ -147,13 +147,13 @@ def test_an_exported_layout_comes_back(home):
     back = home.json("recent")["results"]
     assert [{key: each[key] for key in ("text", "discovered", "namespace") if key in each} for each in back] == records
     with pytest.raises(AlreadyExists):
-        markdown_export.write(folder, records)
+        exporting.write_markdown(folder, records)
 
 
 @given(st.text("ab1 .)#>-+*_`[]()<>!&;|\\=~:\n\t§é中", min_size=1).map(lambda text: text.strip() + "z"))
 def test_any_text_survives_the_layout(text):
     with tempfile.TemporaryDirectory() as folder:
-        markdown_export.write(Path(folder), [{"text": text, "discovered": "2024-05-03"}])
+        exporting.write_markdown(Path(folder), [{"text": text, "discovered": "2024-05-03"}])
         assert [claim.text for claim in markdown_claims.read(Path(folder, "MEMORY.md").read_text()).claims] == [text]
 
 

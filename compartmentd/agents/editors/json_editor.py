@@ -11,8 +11,7 @@ from typing import Any
 
 import pyjson5
 
-from compartmentd.agents.editors.base import Key, KeyPath, Malformed
-from compartmentd.agents.editors.splicing import Collection, Entry, SplicingEditor, end_of
+from compartmentd.agents.editors.base import Collection, Entry, Key, KeyPath, Malformed, SplicingEditor, end_of
 
 MAX_DEPTH = 200
 

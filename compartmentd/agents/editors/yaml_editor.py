@@ -11,8 +11,19 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent, MappingStartEvent, NodeEvent, ScalarEvent
 
-from compartmentd.agents.editors.base import Key, KeyPath, Malformed, OutOfReach
-from compartmentd.agents.editors.splicing import Collection, Entry, SplicingEditor, cut, end_of, line_end, line_start
+from compartmentd.agents.editors.base import (
+    Collection,
+    Entry,
+    Key,
+    KeyPath,
+    Malformed,
+    OutOfReach,
+    SplicingEditor,
+    cut,
+    end_of,
+    line_end,
+    line_start,
+)
 
 _GAP = r"(?:\s++|#[^\r\n]*+)*+"
 _THROUGH_COLON = re.compile(_GAP + ":?")

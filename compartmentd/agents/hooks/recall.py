@@ -6,7 +6,7 @@ import os
 
 from compartmentd.agents.hooks.event import Event
 from compartmentd.errors import NotRunning, VaultLocked
-from compartmentd.protocol.operations.reminders import Remind
+from compartmentd.protocol.operations.briefings import Remind
 from compartmentd.system import paths
 from compartmentd.system.fast_imports import json_string
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import msgspec
 
 from compartmentd.agents.editors import ConfigError
-from compartmentd.agents.secrets import exposure, openclaw, rewriting, wrapping
+from compartmentd.agents.secrets import exposure, openclaw, rewriting
 from compartmentd.agents.secrets.documents import open_document
 from compartmentd.agents.secrets.planning import Planner
 from compartmentd.agents.secrets.rewriting import Keep, Rewrite, Step
@@ -126,7 +126,7 @@ class Migration:
     def _through_run(self, names: list[str]) -> dict[str, object]:
         variables = {f"PROOF_{number}": name for number, name in enumerate(names)}
         environment = {"HOME": str(Path.home())} | {variable: SCHEME + name for variable, name in variables.items()}
-        command = [*wrapping.runner(self._client.vault), sys.executable, "-I", "-X", "utf8", "-c", _PRINT_ENVIRONMENT]
+        command = [*rewriting.runner(self._client.vault), sys.executable, "-I", "-X", "utf8", "-c", _PRINT_ENVIRONMENT]
         done = subprocess.run(
             command, stdin=subprocess.DEVNULL, capture_output=True, env=environment, timeout=PROOF_SECONDS, check=True
         )

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from compartmentd.agents.editors import ConfigError
-from compartmentd.agents.secrets import exposure, openclaw, places, wrapping
+from compartmentd.agents.secrets import documents, exposure, openclaw, rewriting
 from compartmentd.agents.secrets.documents import Document, is_dotenv, open_document
 from compartmentd.agents.secrets.rewriting import Keep, Rewrite, Wrapped
 from compartmentd.client.options import vault_flags
@@ -51,7 +51,7 @@ class Planner:
         document = self._configs.get(path) or open_document(path)
         if self._dry_run and openclaw.is_config(path):
             self._configs[path] = document
-        return Rewrite(document, places.owner_of(path), self._keep_once)
+        return Rewrite(document, documents.owner_of(path), self._keep_once)
 
     def _keep_once(self, proposed: str, value: str) -> str:
         if value not in self._names:
@@ -61,7 +61,7 @@ class Planner:
     def _servers(self, rewrite: Rewrite) -> None:
         editor, servers = rewrite.editor, []
         for field in exposure.fields(rewrite.document):
-            server = wrapping.server_of(editor, field.path)
+            server = rewriting.server_of(editor, field.path)
             # A client fills in ${VARIABLE} itself, but not inside a secret.
             if server and field.path[-1] != OWN_PASSPHRASE and "${" not in field.value:
                 label = field.path[-1] if isinstance(field.path[-1], str) else field.kind
@@ -70,10 +70,10 @@ class Planner:
         for server in servers:
             self._wrap(rewrite, server)
 
-    def _wrap(self, rewrite: Rewrite, server: wrapping.ServerPath) -> None:
-        if not wrapping.is_wrapped(rewrite.editor, server):
-            rewrite.steps.append(Wrapped(list(server), wrapping.has_arguments(rewrite.editor, server)))
-            wrapping.wrap(rewrite.editor, server, self._vault)
+    def _wrap(self, rewrite: Rewrite, server: rewriting.ServerPath) -> None:
+        if not rewriting.is_wrapped(rewrite.editor, server):
+            rewrite.steps.append(Wrapped(list(server), rewriting.has_arguments(rewrite.editor, server)))
+            rewriting.wrap(rewrite.editor, server, self._vault)
 
     def _dotenv(self, rewrite: Rewrite) -> None:
         document = rewrite.document
@@ -124,7 +124,7 @@ class Planner:
         unasked = [(path, variable) for variable, path in openclaw.FIELD_OF_VARIABLE.items() if not editor.get(path)]
         servers = []
         for path, variable in named + unasked:
-            server = wrapping.server_of(editor, path)
+            server = rewriting.server_of(editor, path)
             if variable in variables and (server or openclaw.takes_ref(path)):
                 name = rewrite.keep(".".join(map(str, path)), variables[variable], variable)
                 rewrite.change(path, SCHEME + name if server else openclaw.ref(name))

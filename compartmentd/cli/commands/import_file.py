@@ -8,7 +8,7 @@ from compartmentd.cli.context import Context
 from compartmentd.errors import InvalidInput
 from compartmentd.transfer import MARKDOWN_SUFFIXES
 from compartmentd.transfer.encrypted import import_encrypted, is_encrypted
-from compartmentd.transfer.json_files import import_json
+from compartmentd.transfer.json_import import import_json
 from compartmentd.transfer.report import Report
 
 

@@ -22,7 +22,7 @@ from compartmentd.protocol.operations.packs import (
 )
 from compartmentd.system.files import write_file
 from compartmentd.system.permissions import PUBLIC
-from compartmentd.transfer import json_files
+from compartmentd.transfer import json_import
 
 COLUMNS = ("name", "version", "records", "signer")
 
@@ -61,7 +61,7 @@ def run(context: Context, args: Namespace) -> None:
 def _build(context: Context, args: Namespace) -> None:
     name, facts = args.name or Path(args.facts).stem.lower(), []
     with open(args.facts, "rb") as file:
-        for line in json_files.read_lines(file):
+        for line in json_import.read_lines(file):
             if not isinstance(line.value, dict):
                 raise InvalidInput(f"{args.facts}, line {line.number}: {line.fault or 'expected an object'}")
             facts.append(PackFact.of({name: line.value.get(name) for name in PackFact.annotations}))

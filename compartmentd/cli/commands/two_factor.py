@@ -8,8 +8,7 @@ from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
 from compartmentd.errors import InvalidInput, StorageFailed
 from compartmentd.protocol.operations.keys import GetTwoFactor, Rekey
-from compartmentd.system.drafts import require_free
-from compartmentd.system.files import write_file
+from compartmentd.system.files import require_free, write_file
 
 KEYFILE_SIZE = 64
 

@@ -1,4 +1,4 @@
-"""The whole vault at a glance, for the dashboard."""
+"""The whole vault at a glance, and its relations as a picture, for the dashboard."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,7 @@ from compartmentd.protocol.operations.memories import ListedMemory, Memories, Wh
 from compartmentd.protocol.operations.relations import ListedRelation
 from compartmentd.protocol.params import (
     CALLER,
+    ENTITY,
     ID,
     NAMESPACE,
     TAGS,
@@ -67,3 +68,40 @@ class GetStory(Operation[Story], name="story"):
     """A memory with its earlier and later versions, and its relations."""
 
     record_id: str = required(ID)
+
+
+class Entity(Reply):
+    name: str
+    degree: int
+
+
+class Node(Entity):
+    id: int
+    focus: bool
+
+
+class Edge(ListedRelation):
+    ends: list[int]
+
+
+class Graph(Reply):
+    nodes: list[Node]
+    edges: list[Edge]
+    entities: int
+    relations: int
+
+
+class Entities(Reply):
+    entities: list[Entity]
+
+
+class GetGraph(Operation[Graph], name="graph"):
+    """As many relations as can be drawn: around an entity, or else the best connected."""
+
+    entity: str | None = optional(ENTITY)
+
+
+class FindEntities(Operation[Entities], name="entities"):
+    """The best connected entities whose name holds a text."""
+
+    text: str | None = optional(ENTITY)

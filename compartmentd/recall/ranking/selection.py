@@ -1,14 +1,15 @@
-"""The last pass of a search: which candidates are returned, and in what order."""
+"""The last pass of a search: which candidates are returned, in what order, and which opinions are outdated."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from compartmentd.recall.arrays import Bools, Floats, Ints, first_of_each
+from compartmentd.recall.arrays import Bools, Floats, Ints, first_of_each, largest
+from compartmentd.recall.model.features import passage
 from compartmentd.recall.ranking.scoring import Parts, total
 from compartmentd.recall.storage.table import Rows
-from compartmentd.recall.text.likeness import CHANGED_COSINE, NewerText, repeats
+from compartmentd.recall.text.likeness import CHANGED_COSINE, OPINION_COSINE, NewerText, repeats, same_matter
 
 MOST_HITS, MOST_FACTS, MOST_COPIES = 8, 3, 2
 # Without `top_k`, a hit scores within this of the best, and falls short of the bar by no more than the leeway.
@@ -17,6 +18,8 @@ MISESTIMATE = 0.03
 IMPORTANCE, AGE = 0.06, 0.1
 MMR_LAMBDA = 0.7
 NUDGE = 0.001
+
+NEAREST_READ, MOST_STEPS = 12, 8
 
 
 class Selection(NamedTuple):
@@ -96,3 +99,30 @@ class Selection(NamedTuple):
 
     def _best_first(self, scores: Floats) -> Ints:
         return np.lexsort((self.rows.row, self.rows.created, scores))[::-1]
+
+
+def brought_up_to_date(
+    rows: list[int], opinions: Rows, text_of: Callable[[int], str], distance_scale: float
+) -> list[int]:
+    """These rows, once each. One that is among `opinions` gives its place to a newer one that overturns it."""
+    numbers: list[int] = opinions.row.tolist()
+    places = {row: place for place, row in enumerate(numbers)}
+    successors: dict[int, int] = {}
+
+    def successor(place: int) -> int:
+        cosines = opinions.cosines_to(opinions.vectors[place], distance_scale)
+        cosines[opinions.namespace != opinions.namespace[place]] = 0
+        older, newest = passage(text_of(numbers[place]), 0), place
+        for other in largest(cosines, NEAREST_READ).tolist():
+            if (
+                cosines[other] >= OPINION_COSINE
+                and opinions.newness(other) > opinions.newness(newest)
+                and same_matter(passage(text_of(numbers[other]), 0), older)
+            ):
+                newest = other
+        return numbers[newest]
+
+    for _ in range(MOST_STEPS):  # a newer one may itself be contradicted
+        successors |= {row: successor(places[row]) for row in rows if row in places and row not in successors}
+        rows = list(dict.fromkeys(successors.get(row, row) for row in rows))
+    return rows

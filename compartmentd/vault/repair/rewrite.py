@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from compartmentd.errors import StorageFailed, VaultDamaged, VaultReplaced
-from compartmentd.system.drafts import drafted
+from compartmentd.system.files import drafted
 from compartmentd.vault.audit import read_chain
 from compartmentd.vault.container import Container
 from compartmentd.vault.keys import Keys

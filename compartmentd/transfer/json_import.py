@@ -1,4 +1,7 @@
-"""Importing JSON, whether one record to a line or one document. JSON Lines of any size take little memory."""
+"""Importing JSON, whether one record to a line or one document. JSON Lines of any size take little memory.
+
+Another program's record is recognised by its keys, never by a file's name.
+"""
 
 from __future__ import annotations
 
@@ -9,21 +12,115 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from compartmentd.client.compartment import Compartment
 from compartmentd.client.connection import OnPart
 from compartmentd.errors import InvalidInput
 from compartmentd.protocol import frames
 from compartmentd.protocol.operations.imports import MAX_IMPORT_BATCH, Imported, ImportRecords
-from compartmentd.transfer import json_formats
 from compartmentd.transfer.report import Report
+
+Record = dict[str, Any]
+
+SKIPPED = object()  # stands for a record that is left out on purpose
+MAX_TAG = 256
+# The keys under which a document holds its records.
+_LISTS = ("results", "memories", "records", "facts", "entities", "relations")
+_DAYS = r"\d{4}-\d\d-\d\d(?:, until \d{4}-\d\d-\d\d)?\]"
 
 MAX_LINE = 2 << 20
 BATCH_BYTES = 1 << 20
 
 MAX_DOCUMENT = 256 << 20
 _NEXT_VALUE = re.compile(r"[^\s,]")
+
+
+def members(value: object) -> list[object] | None:
+    """The records in an array or in an object that wraps some; None if the value is itself one record."""
+    if isinstance(value, list):
+        return [{"text": each} if isinstance(each, str) else each for each in value]
+    if not isinstance(value, dict) or "text" in value:
+        return None
+    wrapper = _lowered(value)
+    lists = [wrapper[key] for key in _LISTS if isinstance(wrapper.get(key), list)]
+    if not lists or wrapper.keys() & {"text", "memory"}:
+        return None
+    return [member for each in lists for member in members(each) or ()]
+
+
+def items(value: object) -> Iterator[object]:
+    """What one record becomes. Anything unknown goes on as it is, for the daemon to judge."""
+    if not isinstance(value, dict):
+        yield value
+        return
+    record = _lowered(value)
+    for key in ("id", "superseded_by", "src_id"):
+        if type(record.get(key)) is int:
+            record[key] = str(record[key])
+    if isinstance(record.get("provenance"), dict):
+        yield _from_incumbent(record)
+    elif "text" in record or "predicate" in record:
+        yield record
+    elif "memory" in record:
+        yield _from_mem0(record)
+    elif "relationship" in record:
+        target = record.get("target") or record.get("destination")
+        yield {"subject": record.get("source"), "predicate": record["relationship"], "object": target}
+    elif "relationtype" in record:
+        yield {"subject": record.get("from"), "predicate": record["relationtype"], "object": record.get("to")}
+    elif "observations" in record or "entitytype" in record:
+        yield from _from_entity(record)
+    else:
+        yield record
+
+
+def _lowered(record: Record) -> Record:
+    lowered = {key.strip().lower(): value for key, value in record.items()}
+    if len(lowered) < len(record):
+        raise InvalidInput("two of its keys differ only in letter case or spacing")
+    return lowered
+
+
+def _from_incumbent(record: Record) -> object:
+    """PyPI's `compartment` ends each text with its source and days."""
+    provenance, text = _lowered(record["provenance"]), record.get("text")
+    if provenance.get("host") == "seed" or record.get("pack"):
+        return SKIPPED
+    if isinstance(text, str):
+        # Its own source is looked for first, since that may have brackets in it.
+        start = text.rfind(f" [{record.get('source')}, ")
+        exact = start > 0 and re.fullmatch(_DAYS, text[start + len(str(record.get("source"))) + 4 :].rstrip())
+        record["text"] = text[:start] if exact else re.sub(rf" \[(?:[^\[\]]*, )?{_DAYS}\s*\Z", "", text)
+    return record | {"author": provenance.get("agent")}
+
+
+def _from_mem0(record: Record) -> Record:
+    categories = record.get("categories")
+    owners = [f"{role}:{record[role + '_id']}" for role in ("user", "agent") if record.get(role + "_id")]
+    return {
+        "id": record.get("id"),
+        "text": record["memory"],
+        "source": "mem0",
+        "author": record.get("actor_id") or record.get("agent_id"),
+        "created": record.get("created_at"),
+        "discovered": record.get("updated_at") or record.get("created_at"),
+        "expires": record.get("expiration_date"),
+        "tags": [*(categories if isinstance(categories, list) else ()), *owners],
+    }
+
+
+def _from_entity(record: Record) -> Iterator[Record]:
+    """An entity of the reference `server-memory`. Its observations seldom name it, and a memory must stand alone."""
+    name, kind, observations = record.get("name"), record.get("entitytype"), record.get("observations") or []
+    if not isinstance(name, str) or not name.strip():
+        raise InvalidInput("name: an entity needs one")
+    if not isinstance(observations, list) or not all(isinstance(each, str) for each in observations):
+        raise InvalidInput("observations: expected a list of texts")
+    shared = {"source": "server-memory", "tags": [each[:MAX_TAG] for each in (name, kind) if isinstance(each, str)]}
+    texts = [each if each.startswith(name + " ") else f"{name}: {each}" for each in observations if each.strip()]
+    for text in texts or [f"{name} ({kind})" if kind else name]:
+        yield {"text": text} | shared
 
 
 class Line(NamedTuple):
@@ -52,10 +149,10 @@ def import_json(client: Compartment, path: str, namespace: str | None, dry_run: 
         send([])  # a locked vault says so, even for an empty file
         done, total = 0, os.fstat(file.fileno()).st_size
         for batch in _batches(read_items(file)):
-            good = [item for item in batch if item.fault is None and item.value is not json_formats.SKIPPED]
+            good = [item for item in batch if item.fault is None and item.value is not SKIPPED]
             reply = send([item.value for item in good])
             report.add(reply)
-            report.counts["skipped"] += sum(item.value is json_formats.SKIPPED for item in batch)
+            report.counts["skipped"] += sum(item.value is SKIPPED for item in batch)
             rejected = [good[position]._replace(fault=why) for position, why in reply.rejected]
             rejected += [item for item in batch if item.fault]
             for item in sorted(rejected, key=lambda item: (item.line, item.item or 0)):
@@ -143,15 +240,15 @@ def _document(file: BinaryIO) -> Iterator[Line]:
 
 def _items_of(line: Line) -> Iterator[Item]:
     try:
-        members = json_formats.members(line.value)
+        held = members(line.value)
     except InvalidInput as error:
         yield Item(line.number, None, fault=error.message)
         return
-    for place, record in [(None, line.value)] if members is None else enumerate(members, 1):
+    for place, record in [(None, line.value)] if held is None else enumerate(held, 1):
         try:
-            for item in json_formats.items(record):
+            for item in items(record):
                 # What cannot be sent must fail here, and not with its whole batch.
-                size = 0 if item is json_formats.SKIPPED else len(frames.encode([[[item]]], MAX_LINE))
+                size = 0 if item is SKIPPED else len(frames.encode([[[item]]], MAX_LINE))
                 yield Item(line.number, place, item, size=size)
         except InvalidInput as error:
             yield Item(line.number, place, fault=error.message)
