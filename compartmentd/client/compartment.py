@@ -9,7 +9,7 @@ from compartmentd import errors
 from compartmentd.client.connection import Connection
 from compartmentd.client.options import Options
 from compartmentd.protocol.operations.briefings import GetBriefing
-from compartmentd.protocol.operations.control import GetStatus, Lock, Status, Unlock
+from compartmentd.protocol.operations.control import GetStatus, Lock, LockStatus, Status, Unlock
 from compartmentd.protocol.operations.memories import ForgetMemory, GetMemory, StoreMany, StoreMemory
 from compartmentd.protocol.operations.relations import Link, ListRelations, Unlink
 from compartmentd.protocol.operations.search import ListNamespaces, ListRecent, SearchMemories
@@ -33,7 +33,9 @@ def _method(operation: Callable[P, Operation[R]]) -> Callable[Concatenate[Compar
     def method(self: Compartment, /, *by_position: P.args, **by_name: P.kwargs) -> R:
         return self.call(operation(*by_position, **by_name))
 
-    method.__doc__ = vars(operation)["declared"].doc
+    declared = vars(operation)["declared"]
+    method.__name__ = declared.name
+    method.__doc__ = f"{declared.doc}\n\nArguments: {', '.join(param.name for param in declared.params) or 'none'}."
     return method
 
 
@@ -63,7 +65,7 @@ class Compartment(Connection):
         timeout: float | None = None,
     ) -> None:
         options = Options(
-            None if vault is None else os.fspath(vault),
+            None if vault is None else os.fsdecode(vault),
             caller=caller,
             keyfile=None if keyfile is None else os.fspath(keyfile),
             chat_type=chat_type,
@@ -100,7 +102,16 @@ class Compartment(Connection):
     list_namespaces = _method(ListNamespaces)
     selftest = _method(SelfTest)
     lock = _method(Lock)
-    unlock = _method(Unlock)
+
+    def unlock(self, passphrase: str) -> LockStatus:
+        """With the keyfile that this client was given, or else that of the settings."""
+        from compartmentd.unlocking.keyfiles import choose_keyfile, read_keyfile
+
+        try:
+            keyfile = read_keyfile(choose_keyfile(self.vault, self.options.keyfile))
+        except OSError as error:
+            raise errors.from_os_error(error) from None
+        return self.call(Unlock(passphrase, keyfile=keyfile))
 
     def status(self) -> Status:
         """Lock state and counts. It answers without a vault too, and without a daemon."""

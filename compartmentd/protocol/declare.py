@@ -79,7 +79,10 @@ class Param:
         kind, *others = (each for each in kinds if each is not NoneType)
         if others or kind in _TYPES:
             return self.but(name=name, type="moment" if others else _TYPES[kind])
-        return self.but(name=name, type="objects", items=kind.__args__[0])
+        items = getattr(kind, "__args__", [None])[0]
+        if not hasattr(items, "params"):
+            raise TypeError(f"{name}: no argument or imported field can have the type {kind}")
+        return self.but(name=name, type="objects", items=items)
 
 
 _UNLIMITED = Param()
@@ -95,9 +98,10 @@ def optional(like: Param = _UNLIMITED, /, **changes: Any) -> Any:
 
 @dataclass_transform(field_specifiers=(required,))
 class Arguments(Message):
-    """The required ones may be given by position."""
+    """As for a dataclass, they may be given by position, unless their class is `kw_only`."""
 
     params: ClassVar[tuple[Param, ...]] = ()
+    by_name_only: ClassVar[frozenset[str]] = frozenset()
 
     def __init_subclass__(cls, kw_only: bool = False) -> None:
         super().__init_subclass__()
@@ -107,12 +111,13 @@ class Arguments(Message):
             param = given if isinstance(given, Param) else Param(default=given)
             params[name] = param.of_field(name, cls.annotations[name])
         cls.params = tuple(params[name] for name in cls.annotations)
+        cls.by_name_only |= set(cls.annotations if kw_only else ())
         cls.defaults = {param.name: param.default for param in cls.params if not param.required}
 
     def __init__(self, *by_position: Any, **fields: Any) -> None:
-        names = [param.name for param in self.params if param.required and param.name not in fields]
+        names = [name for name in self.annotations if name not in self.by_name_only] if by_position else []
         if len(by_position) > len(names):
-            raise TypeError(f"{type(self).__name__} takes its optional arguments by name")
+            raise TypeError(f"{type(self).__name__} takes at most {len(names)} arguments")
         super().__init__(**dict(zip(names, by_position, strict=False)), **fields)
 
     @classmethod

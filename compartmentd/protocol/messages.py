@@ -61,9 +61,12 @@ class Message:
             return None if default is IF_GIVEN else default.copy() if isinstance(default, list | dict) else default
 
         def __setattr__(self, name, value):
-            vars(self).pop(name, None)
-            if value != self.defaults.get(name, IF_GIVEN):
-                vars(self)[name] = value
+            vars(self)[name] = value
+            if value == self.defaults.get(name, IF_GIVEN):
+                del vars(self)[name]
+
+        def __dir__(self):
+            return {*super().__dir__(), *self.annotations}
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and vars(other) == vars(self)
@@ -75,6 +78,16 @@ class Message:
 @dataclass_transform(kw_only_default=True)
 class Reply(Message):
     """An operation's answer, or a part of one. A field that a later daemon adds is kept."""
+
+    def as_dict(self) -> dict[str, Any]:
+        """As plain data, with every field."""
+        return {name: _plain(getattr(self, name)) for name in self.annotations}
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, list):
+        return [_plain(each) for each in value]
+    return value.as_dict() if isinstance(value, Reply) else value
 
 
 class Listing(Reply, Sequence[T]):

@@ -1,5 +1,6 @@
 """The public client, as a script uses it."""
 
+import json
 import pickle
 import subprocess
 import sys
@@ -111,3 +112,21 @@ def test_threads_that_share_a_client_each_get_their_own_answers(memory, namespac
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(round_trip, range(40))) == [f"Crate {number}" for number in range(40)]
+
+
+def test_arguments_go_by_position_and_replies_become_plain_data(shared_home, namespace):
+    with Compartment(shared_home.vault, start=False) as memory:
+        stored = memory.store_many([Fact("Bo keeps bees"), Fact("Bo sells honey")], "chat", namespace)
+        assert len(stored) == len(memory.recent(5, namespace)) == 2
+        (newest,) = json.loads(json.dumps(memory.recent(1, namespace).as_dict()))["results"]
+        assert (newest["tags"], newest["namespace"]) == ([], namespace)
+        with pytest.raises(TypeError, match="multiple values"):
+            memory.store("the source", text="the text")
+
+
+def test_unlock_uses_the_clients_keyfile(home):
+    keyfile = home.path / "second.key"
+    home.confirmed("2fa", "enable", "--keyfile", keyfile)
+    with Compartment(home.vault, owner=True, keyfile=keyfile, start=False) as memory:
+        memory.lock()
+        assert not memory.unlock(PASSPHRASE).locked

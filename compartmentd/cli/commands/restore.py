@@ -7,6 +7,7 @@ from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
 from compartmentd.errors import WrongPassphrase
 from compartmentd.protocol.operations.backups import Accept, Restore
+from compartmentd.protocol.operations.control import Unlock
 from compartmentd.unlocking.keyfiles import choose_keyfile, read_keyfile
 
 
@@ -31,7 +32,7 @@ def run(context: Context, args: Namespace) -> None:
     locked = True
     if reply.was_unlocked:
         try:
-            locked = context.client.unlock(passphrase, keyfile=keyfile).locked
+            locked = context.client.call(Unlock(passphrase, keyfile=keyfile)).locked
         except WrongPassphrase as error:  # it was checked with the keyfile that the daemon held until now
             output.warn(f"Unlock it yourself: {error.message}.")
     del reply.was_unlocked  # the user is told how it is now

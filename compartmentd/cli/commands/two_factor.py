@@ -7,6 +7,7 @@ from pathlib import Path
 from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
 from compartmentd.errors import InvalidInput, StorageFailed
+from compartmentd.protocol.operations.control import Unlock
 from compartmentd.protocol.operations.keys import GetTwoFactor, Rekey
 from compartmentd.system.files import require_free, write_file
 
@@ -40,7 +41,7 @@ def _enable(context: Context, args: Namespace) -> None:
     require_free(Path(context.vault), path, overwrite=False)
     vault_file.require_unlocked(context)
     passphrase = prompts.passphrase(args)
-    context.client.unlock(passphrase, once=True)  # so that a typo leaves no file behind
+    context.client.call(Unlock(passphrase, once=True))  # so that a typo leaves no file behind
     content = os.urandom(KEYFILE_SIZE)
     # Whatever fails from here on, the file stays: the vault may already depend on it.
     write_file(path, content, overwrite=False)

@@ -10,7 +10,7 @@ from compartmentd.agents.hooks.capture import catch_up
 from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
 from compartmentd.errors import BadSettings, CompartmentError, KeyfileNeeded, WrongPassphrase
-from compartmentd.protocol.operations.control import LockStatus
+from compartmentd.protocol.operations.control import LockStatus, Unlock
 from compartmentd.system import paths
 from compartmentd.unlocking import keychain, startup
 from compartmentd.unlocking.keyfiles import choose_keyfile, read_keyfile
@@ -35,7 +35,7 @@ def run(context: Context, args: Namespace) -> None:
     keyfile = read_keyfile(keyfile_path)
 
     def unlock_with(passphrase: str) -> LockStatus:
-        reply = context.client.unlock(passphrase, keyfile=keyfile, once=args.once)
+        reply = context.client.call(Unlock(passphrase, keyfile=keyfile, once=args.once))
         if args.keychain:
             keychain.remember(context.vault, passphrase, keyfile_path)
         return reply

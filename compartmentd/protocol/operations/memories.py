@@ -96,7 +96,7 @@ class Stored(WithStoredText, Written):
     may_outdate: list[Outdated] = []
 
 
-class StoredMany(WithStoredText):
+class StoredMany(WithStoredText, Listing[Stored]):
     stored: list[Stored]
     count: int
     truncated: bool = False  # the later items have only `id` and `duplicate`
