@@ -104,7 +104,7 @@ class Compartment(Connection):
     lock = _method(Lock)
 
     def unlock(self, passphrase: str) -> LockStatus:
-        """With the keyfile that this client was given, or else that of the settings."""
+        """It needs `owner`. The keyfile is the one that this client was given, or else that of the settings."""
         from compartmentd.unlocking.keyfiles import choose_keyfile, read_keyfile
 
         try:

@@ -45,7 +45,9 @@ def test_the_example_starts_the_daemon_and_loads_nothing_heavy(home):
 
 
 def test_each_tool_is_a_method():
-    assert all(getattr(Compartment, tool.name).__doc__.startswith(tool.doc) for tool in TOOLS)
+    # The tool's text tells a model not to unlock, which is no advice for a script.
+    assert all(getattr(Compartment, t.name).__doc__.startswith(t.doc) for t in TOOLS if t.name != "unlock")
+    assert "keyfile" in Compartment.unlock.__doc__
 
 
 def test_replies_have_fields_and_lists_read_as_lists(memory, namespace):
@@ -117,7 +119,7 @@ def test_threads_that_share_a_client_each_get_their_own_answers(memory, namespac
 def test_arguments_go_by_position_and_replies_become_plain_data(shared_home, namespace):
     with Compartment(shared_home.vault, start=False) as memory:
         stored = memory.store_many([Fact("Bo keeps bees"), Fact("Bo sells honey")], "chat", namespace)
-        assert len(stored) == len(memory.recent(5, namespace)) == 2
+        assert stored.count == len(memory.recent(5, namespace)) == 2
         (newest,) = json.loads(json.dumps(memory.recent(1, namespace).as_dict()))["results"]
         assert (newest["tags"], newest["namespace"]) == ([], namespace)
         with pytest.raises(TypeError, match="multiple values"):

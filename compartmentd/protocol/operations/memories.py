@@ -96,7 +96,7 @@ class Stored(WithStoredText, Written):
     may_outdate: list[Outdated] = []
 
 
-class StoredMany(WithStoredText, Listing[Stored]):
+class StoredMany(WithStoredText):
     stored: list[Stored]
     count: int
     truncated: bool = False  # the later items have only `id` and `duplicate`
