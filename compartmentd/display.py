@@ -1,5 +1,6 @@
-"""Stored text on a screen stays text: no control character of it has any effect."""
+"""Stored text stays text: on a screen no control character has any effect, and nothing hidden in it reaches a model."""
 
+import json
 import re
 
 # Controls, and the marks that reorder text on screen. JSON itself escapes only those below 0x20.
@@ -7,11 +8,45 @@ _BEYOND_JSON = "\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
 _UNSAFE = re.compile(f"[\x00-\x1f{_BEYOND_JSON}]")
 _UNSAFE_IN_JSON = re.compile(f"[{_BEYOND_JSON}]")
 
+_TAGS = 0xE0000  # plus an ASCII code: a copy of each letter that nothing draws, and that models read
+_INVISIBLE = re.compile(
+    "[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f"
+    "\ufeff\uffa0\U0001d173-\U0001d17a\U000e0000-\U000e0fff]+"
+)
+_LONGEST_IN_SPELLING = 2  # joiners and selectors, as between the parts of an emoji
+_FLAGS = {"".join(chr(_TAGS + ord(letter)) for letter in f"gb{land}\x7f") for land in ("eng", "sct", "wls")}
+_GLYPH_VARIANT = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff][\U000e0100-\U000e011f]")
+
 
 def inert(text: object) -> str:
-    """On one line, with each control character spelled out."""
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+    """On one line, with each control character spelled out, and hidden text shown."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], revealed(str(text)))
 
 
 def inert_json(text: str) -> str:
+    """The same value, with all of that as escapes."""
+    text = _INVISIBLE.sub(lambda run: json.dumps(run[0])[1:-1] if _is_hidden(run) else run[0], text)
     return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def without_hidden(text: str) -> str:
+    return text if text.isascii() else _INVISIBLE.sub(lambda run: "" if _is_hidden(run) else run[0], text)
+
+
+def revealed(text: str) -> str:
+    """For the owner. What it adds needs no escape, so the text may be JSON."""
+    return text if text.isascii() else _INVISIBLE.sub(lambda run: _shown(run[0]) if _is_hidden(run) else run[0], text)
+
+
+def _is_hidden(run: re.Match[str]) -> bool:
+    """Whether these invisible characters can carry a message, and are no part of the spelling."""
+    if max(run[0]) < chr(_TAGS):
+        return len(run[0]) > _LONGEST_IN_SPELLING
+    before = run.string[max(run.start() - 1, 0) : run.start()]
+    return not (run[0] in _FLAGS and before == "\U0001f3f4") and not _GLYPH_VARIANT.fullmatch(before + run[0])
+
+
+def _shown(run: str) -> str:
+    letters = "".join(chr(ord(each) - _TAGS) for each in run if 0x20 <= ord(each) - _TAGS < 0x7F)
+    message = letters.replace('"', "'").replace("\\", "/")
+    return f"[hidden: {message or f'{len(run)} invisible characters'}]"

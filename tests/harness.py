@@ -1,6 +1,7 @@
 """Drive the installed commands in a scratch home, as a user and an MCP client would."""
 
 import json
+import os
 import shutil
 import signal
 import socket
@@ -214,3 +215,31 @@ def dial(home, **hello):
     connection.sendall(frames.encode({"protocol": frames.PROTOCOL, "vault": bytes(home.vault), **hello}))
     reader = sockets.Stream(connection)
     return connection, reader, frames.receive(reader.read)
+
+
+SHIFTED_TIME = """
+import pathlib, time
+real, shift = time.time, pathlib.Path(__file__).with_name("shift")
+time.time = lambda: real() + float(shift.read_text())
+"""
+
+
+class Clock:
+    """The wall clock of the programs that a home starts from now on."""
+
+    def __init__(self, home):
+        self._folder = home.path / "clock"
+        self._folder.mkdir()
+        self.shift(days=0)
+        (self._folder / "sitecustomize.py").write_text(SHIFTED_TIME)
+        home.env["PYTHONPATH"] = str(self._folder)
+
+    def shift(self, days):
+        (self._folder / "next").write_text(str(days * 86_400))
+        (self._folder / "next").replace(self._folder / "shift")
+
+
+def volunteered(home, prompt):
+    """What the prompt hook puts before a model, in a new session."""
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": os.urandom(8).hex(), "prompt": prompt}
+    return home.run("hook", "recall", stdin=json.dumps(event)).stdout

@@ -28,6 +28,7 @@ COMMANDS = {
     "context": "print a briefing, or audit what agents load at start",
     "recent": "list the newest memories",
     "get": "show one memory in full",
+    "edit": "change or correct a memory",
     "forget": "erase a memory for good",
     "expire": "remove what has expired, or list what will",
     "link": "relate two entities",

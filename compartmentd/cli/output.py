@@ -75,6 +75,7 @@ def memories(reply: Memories | Briefing, empty: str = "No memories.") -> None:
         about += [f"#{tag}" for tag in sent.get("tags", ())]
         about += [f"{name} {sent[name]}" for name in ("expires", "score") if name in sent]
         about += [f"{name} {part:.3f}" for name, part in sent.get("explain", {}).items()]
+        about += [f"conflicts with {rival[:SHORT_ID]}" for rival in memory.conflicts_with]
         mark = "[quarantined] " if sent.get("quarantined") else ""
         print(f"{dim}{memory.id[:SHORT_ID]}{normal}  {mark}{inert(memory.text)}")
         print(f"{'':{SHORT_ID}}  {dim}{inert(' · '.join(filter(None, about)))}{normal}")

@@ -10,7 +10,7 @@ from compartmentd.client.connection import Connection
 from compartmentd.client.options import Options
 from compartmentd.protocol.operations.briefings import GetBriefing
 from compartmentd.protocol.operations.control import GetStatus, Lock, LockStatus, Status, Unlock
-from compartmentd.protocol.operations.memories import ForgetMemory, GetMemory, StoreMany, StoreMemory
+from compartmentd.protocol.operations.memories import ForgetMemory, GetMemory, StoreMany, StoreMemory, UpdateMemory
 from compartmentd.protocol.operations.relations import Link, ListRelations, Unlink
 from compartmentd.protocol.operations.search import ListNamespaces, ListRecent, SearchMemories
 from compartmentd.protocol.operations.selftest import SelfTest
@@ -95,6 +95,7 @@ class Compartment(Connection):
     context = _method(GetBriefing)
     get = _method(GetMemory)
     recent = _method(ListRecent)
+    update = _method(UpdateMemory)
     forget = _method(ForgetMemory)
     link = _method(Link)
     relations = _method(ListRelations)

@@ -4,6 +4,7 @@ import time
 from contextlib import ExitStack
 
 from compartmentd.errors import Denied, VaultLocked
+from compartmentd.handlers.replies import for_a_model
 from compartmentd.handlers.request import Request, handler_of
 from compartmentd.protocol import validation
 
@@ -33,4 +34,5 @@ def perform(request: Request, arguments: object, held: ExitStack) -> object:
         state.last_used = time.time()
     if declared.confirm:
         state.confirm(passphrase or "")
-    return handler_of(declared)(request, given)
+    reply = handler_of(declared)(request, given)
+    return for_a_model(reply) if request.who.agent else reply

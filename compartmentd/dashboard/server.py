@@ -16,6 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from compartmentd.client.compartment import Compartment
 from compartmentd.client.options import Options
 from compartmentd.dashboard.entrance import Entrance
+from compartmentd.display import revealed
 from compartmentd.errors import CompartmentError
 from compartmentd.protocol.operations.checks import GetAuditLog
 from compartmentd.protocol.operations.control import GetStatus
@@ -93,7 +94,7 @@ def _site(session: str, options: Options) -> ASGIApp:
                 reply = {"result": client.request(operation, dict(request.query_params))}
         except CompartmentError as error:
             reply = {"error": error.to_wire()}
-        return Response(msgspec.json.encode(reply), media_type="application/json")
+        return Response(revealed(msgspec.json.encode(reply).decode()), media_type="application/json")
 
     # Read once: the page asks for some thirty at its start, and none then waits for a thread or the disk.
     files = {str(path.relative_to(STATIC)): path.read_bytes() for path in STATIC.rglob("*.*")}

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import threading
-import unicodedata
 from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from compartmentd import scanner
+from compartmentd.display import without_hidden
 from compartmentd.handlers import replies
+from compartmentd.handlers.lines import LONGEST_TEXT, line_of
 from compartmentd.handlers.request import handles
 from compartmentd.memory.call import Call
+from compartmentd.memory.confidential import is_marked, may_hold_credential
 from compartmentd.memory.types import Memory
-from compartmentd.protocol.operations.briefings import ITEM, TAG, Briefing, GetBriefing, Remind, Reminder
+from compartmentd.protocol.operations.briefings import TAG, Briefing, GetBriefing, Remind, Reminder
 from compartmentd.protocol.operations.memories import BriefMemory
 
 SHORTEST_ITEM = 70  # characters that an id and the shortest text take
 
 # In characters. Claude Code writes anything over 10,000 to a plaintext file.
-BRIEFING_BUDGET, PROMPT_BUDGET, LONGEST_TEXT = 3000, 1500, 500
+BRIEFING_BUDGET, PROMPT_BUDGET = 3000, 1500
 MOST_PER_PROMPT, MOST_IN_BRIEFING = 5, 40
 MAX_SESSIONS, MAX_SHOWN = 256, 2000
 ECHO_SECONDS = 10  # with both the plugin and the installed hooks, each event comes twice
@@ -38,7 +39,6 @@ STORE_LISTED = f"If the summary lists anything under '{UNSAVED}', save it now wi
 
 # Prompts that ask about nothing, though a memory may well have the word.
 _NUDGES = ",continue,go,go on,go ahead,keep going,proceed,next,retry,try again,stop,done".split(",")
-_JOINERS = "\u200c\u200d"  # invisible, but part of the spelling in some scripts
 
 
 @handles(GetBriefing)
@@ -48,16 +48,22 @@ def briefing(call: Call, given: GetBriefing) -> Briefing:
     query, half_lives = given.query or "", call.half_lives(namespaces)
     rows = [hit.row for hit in index.search(query, conditions, half_lives=half_lives)] if query.strip() else []
     rows += index.salient(conditions, given.max_chars // SHORTEST_ITEM, half_lives)
-    call.store.count_search(call.who.caller)
-    total = sum(index.counts(conditions).values())
+    total = index.count(conditions)
     reply = replies.framed(call, Briefing(results=[], left_out=total), given.namespace)
     room, said = given.max_chars - _size(reply), set()
     for memory in call.catalog.up_to_date(rows, conditions):
-        item = BriefMemory(id=memory.id, text=memory.text, discovered=memory.discovered, namespace=memory.namespace)
-        if memory.text.strip() not in said and _size(item) + 1 <= room:
+        item = BriefMemory(
+            id=memory.id,
+            text=without_hidden(memory.text),  # the command line's briefing is for a model too
+            discovered=memory.discovered,
+            namespace=memory.namespace,
+            conflicts_with=replies.conflicts(call, memory),
+        )
+        if memory.text.strip() not in said and _size(item) + 1 <= room and not may_hold_credential(memory):
             reply.results.append(item)
             room -= _size(item) + 1
             said.add(memory.text.strip())
+    replies.audit_read(call, [each.id for each in reply.results], ranked=True)
     reply.left_out = max(total - len(reply.results), 0)
     return reply
 
@@ -122,7 +128,7 @@ def _relevant(call: Call, prompt: str) -> list[tuple[str, str]]:
     conditions = call.filter(namespaces, quarantined=False)
     hits = call.catalog.index.search(prompt, conditions, half_lives=call.half_lives(namespaces))
     memories = call.catalog.up_to_date((hit.row for hit in hits), conditions)
-    return _fitted(memories, MOST_PER_PROMPT, PROMPT_BUDGET)
+    return _fitted(call, memories, MOST_PER_PROMPT, PROMPT_BUDGET)
 
 
 def _salient(call: Call) -> list[tuple[str, str]]:
@@ -130,29 +136,19 @@ def _salient(call: Call) -> list[tuple[str, str]]:
     call.store.count_search(call.who.caller)
     conditions = call.filter(namespaces, quarantined=False)
     rows = call.catalog.index.salient(conditions, MOST_IN_BRIEFING, call.half_lives(namespaces))
-    return _fitted(call.catalog.up_to_date(rows, conditions), MOST_IN_BRIEFING, BRIEFING_BUDGET)
+    return _fitted(call, call.catalog.up_to_date(rows, conditions), MOST_IN_BRIEFING, BRIEFING_BUDGET)
 
 
-def _fitted(memories: Iterable[Memory], most: int, room: int) -> list[tuple[str, str]]:
+def _is_confidential(memory: Memory) -> bool:
+    return is_marked(memory) or may_hold_credential(memory, 2 * LONGEST_TEXT)
+
+
+def _fitted(call: Call, memories: Iterable[Memory], most: int, room: int) -> list[tuple[str, str]]:
     """Ids and lines. Chosen before what was shown is left out, or asking again would dredge up ever poorer ones."""
     fitted: list[tuple[str, str]] = []
     for memory in memories:
-        line = ITEM.format(id=memory.id[:12], day=memory.discovered, text=_inert(memory.text))
+        line = line_of(call, memory)
         if len(fitted) < most and len(line) < room and not _is_confidential(memory):
             fitted.append((memory.id, line))
             room -= len(line) + 1
     return fitted
-
-
-def _is_confidential(memory: Memory) -> bool:
-    """Intake takes out the credentials that it recognises. These were filed as such, or predate a pattern."""
-    labels = {label.casefold().removesuffix("s") for label in (*memory.namespace.split("/"), *memory.tags)}
-    return bool(labels & {"secret", "credential", "password"} or scanner.find(memory.text[: 2 * LONGEST_TEXT]))
-
-
-def _inert(text: str) -> str:
-    """On one line, with nothing hidden in it, and no way to write a tag."""
-    cut = " ".join(text[:LONGEST_TEXT].split()) + (" … (memory_get has the rest)" if len(text) > LONGEST_TEXT else "")
-    if not cut.isprintable():
-        cut = "".join(c for c in cut if c in _JOINERS or unicodedata.category(c) not in ("Cc", "Cf"))
-    return cut.replace("<", "&lt;").replace("＜", "&lt;").replace("﹤", "&lt;")

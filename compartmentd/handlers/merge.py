@@ -1,4 +1,4 @@
-"""Merging a copy of the vault into it."""
+"""Merging another vault, or a copy of this one, into it."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from compartmentd.handlers.request import Request, handles_request
 from compartmentd.handlers.vault_file import VaultFile
 from compartmentd.memory.merge.vaults import Merge
 from compartmentd.protocol.operations.merge import Merged, MergeVault
-from compartmentd.vault.keyslots import Header
 from compartmentd.vault.repair.salvage import sound
 from compartmentd.vault.repair.verify import History
 from compartmentd.vault.vault import Vault
@@ -28,12 +27,10 @@ def merge(request: Request, given: MergeVault) -> Merged:
     merging = Merge(store, history, file.progress, dry_run=given.dry_run)
     try:
         with sound(file.other(given.path)) as container:
-            copies = container.headers().values()
-            merging.require_same_id(Header.decode(copies))
-            merging.read(Vault(container, *file.open(copies)))
+            merging.read(Vault(container, *file.open(container.headers().values())))
     except VaultDamaged as damage:
         hint = "nothing was merged; `compartment --vault OTHER recover NEW.vault` makes a copy that can be"
         raise VaultDamaged(f"the other vault cannot be merged: {damage.message}", hint) from None
     counts, changed = merging.finish(request.call.author)
     counted = {name: counts[name] for name, kind in Merged.annotations.items() if kind is int}
-    return Merged(**counted, changed=changed, dry_run=given.dry_run)
+    return Merged(**counted, conflicts=merging.conflicts, changed=changed, dry_run=given.dry_run)

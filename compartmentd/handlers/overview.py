@@ -13,7 +13,8 @@ from compartmentd.handlers.relations import listed_relation
 from compartmentd.handlers.request import handles
 from compartmentd.memory import lookup, times
 from compartmentd.memory.call import Call
-from compartmentd.memory.relations import count_relations, hidden_relations
+from compartmentd.memory.history import predecessors
+from compartmentd.memory.relations import count_relations, has_held, hidden_relations, in_effect
 from compartmentd.memory.types import Memory, Relation, clean_tags
 from compartmentd.protocol.operations.overview import (
     AuthorSeries,
@@ -115,13 +116,17 @@ def browse(call: Call, given: Browse) -> Page:
 @handles(GetStory)
 def story(call: Call, given: GetStory) -> Story:
     memory = call.resolve(Memory, given.record_id, "record_id")
-    linked = call.catalog.find(Relation, lookup.of_source(memory.id))
+    linked = [each for each in call.catalog.find(Relation, lookup.of_source(memory.id)) if _has_held(call, each)]
     versions = _versions(call, memory)
     return Story(
         memory=replies.whole(call, memory),
         history=[replies.listed(call, m, author=m.author, created=m.created, current=m.current) for m in versions],
         relations=[listed_relation(call, relation) for relation in linked[:MOST_RELATIONS]],
     )
+
+
+def _has_held(call: Call, relation: Relation) -> bool:
+    return has_held(in_effect(call.catalog, relation))
 
 
 def _versions(call: Call, memory: Memory) -> list[Memory]:
@@ -132,7 +137,8 @@ def _versions(call: Call, memory: Memory) -> list[Memory]:
         version = call.catalog.get(Memory, waiting.popleft())
         if version and version.id not in found and call.sees(version):
             found[version.id] = version
-            waiting += filter(None, (version.superseded_by, *version.supersedes))
+            waiting += filter(None, [version.superseded_by])
+            waiting += (older.id for older in predecessors(call.catalog, version))
     return sorted(found.values(), key=lambda each: (each.current, each.created), reverse=True)
 
 
@@ -182,7 +188,7 @@ def graph(call: Call, given: GetGraph) -> Graph:
     drawn: list[Edge] = []
     nodes: dict[int, Node] = {}
     for edge in picture.edges:
-        if relation := call.catalog.get(Relation, counts.relation_id(slots[edge])):
+        if (relation := call.catalog.get(Relation, counts.relation_id(slots[edge]))) and _has_held(call, relation):
             pair = ends[edge].tolist()
             drawn.append(Edge(**vars(listed_relation(call, relation)), ends=pair))
             for number, name in zip(pair, (relation.subject, relation.object), strict=True):

@@ -9,7 +9,7 @@ from compartmentd.handlers import replies
 from compartmentd.handlers.request import handles
 from compartmentd.memory import lookup, relations, times
 from compartmentd.memory.call import Call
-from compartmentd.memory.relations import end, in_effect, new_relation, start
+from compartmentd.memory.relations import end, has_held, in_effect, new_relation, start
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Memory, Relation
 from compartmentd.protocol.operations.relations import (
@@ -63,16 +63,22 @@ def list_relations(call: Call, given: ListRelations) -> Relations:
         and all(fold(getattr(relation, field)) == name for field, name in wanted.items())
         and call.sees(relation)
     )
-    found = [relation for relation in matching if start(relation) <= last and first <= end(relation)]
+    found = [relation for relation in matching if max(start(relation), first) <= min(end(relation), last)]
     found.sort(key=lambda relation: (-end(relation), -relation.created))  # what still holds comes first
     rows = replies.within_budget(call, (listed_relation(call, relation) for relation in found[: given.limit]))
+    replies.audit_read(call, [row.id for row in rows], ranked=True)
     reply = Relations(relations=rows, truncated=len(rows) < len(found), left_out=len(found) - len(rows))
     return replies.framed(call, reply, given.namespace, has_text=bool(rows))
 
 
 @handles(Unlink)
 def unlink(call: Call, given: Unlink) -> Unlinked:
-    return Unlinked(id=call.erase(Relation, given.relation_id, "relation_id", "unlink"), removed=True)
+    def plan(transaction: Transaction) -> Unlinked:
+        if relation := call.to_erase(Relation, given.relation_id, "relation_id", transaction):
+            transaction.forget(relation)
+        return Unlinked(id=relation.id if relation else given.relation_id.strip().lower(), removed=True)
+
+    return call.write("unlink", plan)
 
 
 def listed_relation(call: Call, stored: Relation) -> ListedRelation:
@@ -87,7 +93,7 @@ def listed_relation(call: Call, stored: Relation) -> ListedRelation:
         valid_from=relation.valid_from,
         valid_to=relation.valid_to,
         period=None if (relation.valid_from, relation.valid_to) == (None, None) else _period(call, relation),
-        source_superseded_by=source.superseded_by if source else None,
+        source_superseded_by=call.visible_id(source.superseded_by) if source else None,
         quarantined=source.quarantined if source else False,
         created=None if call.who.agent else relation.created,
         author=None if call.who.agent else relation.author,
@@ -112,6 +118,8 @@ def _linked(call: Call, new: Relation, outcome: relations.Outcome, effective: Re
 
 
 def _period(call: Call, relation: Relation) -> str:
+    if not has_held(relation):
+        return "never"
     bounds = (relation.valid_from, relation.valid_to)
     return "..".join(
         "" if each is None else datetime.fromtimestamp(each, call.zone).date().isoformat() for each in bounds

@@ -45,7 +45,6 @@ def search(call: Call, given: SearchMemories) -> Memories:
         bounds = getattr(conditions, first), getattr(conditions, last)
         if None not in bounds and bounds[0] > bounds[1]:
             raise InvalidInput(f"{first}: it is after {last}")
-    call.store.count_search(call.who.caller)
     hits = call.catalog.index.search(
         given.query,
         conditions,
@@ -59,7 +58,9 @@ def search(call: Call, given: SearchMemories) -> Memories:
         for hit in hits
         if (memory := call.catalog.memory_at(hit.row))
     ]
-    return replies.memories(call, rows, len(rows), given.namespace)
+    if given.query.strip():
+        return replies.memories(call, rows, len(rows), given.namespace, ranked=True)
+    return replies.memories(call, rows, call.catalog.index.count(conditions), given.namespace)
 
 
 @handles(ListRecent)
@@ -67,9 +68,10 @@ def recent(call: Call, given: ListRecent) -> Memories:
     namespaces = call.spanned(given.namespace, with_packs=False)
     if given.include_seeded and not given.namespace:
         namespaces += [each for each in call.readable() if each.startswith(PACKS)]
-    newest = call.catalog.memories_at(call.catalog.index.newest(call.filter(namespaces), given.limit))
+    index, conditions = call.catalog.index, call.filter(namespaces)
+    newest = call.catalog.memories_at(index.newest(conditions, given.limit))
     rows = (replies.listed(call, memory, created=round(memory.created, 3)) for memory in newest)
-    reply = replies.memories(call, rows, len(newest), given.namespace)
+    reply = replies.memories(call, rows, index.count(conditions), given.namespace)
     reply.results.reverse()
     return reply
 

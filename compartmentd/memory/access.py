@@ -70,6 +70,10 @@ class Access:
     def unrestricted(self) -> bool:
         return not self._tables
 
+    @property
+    def has_owners_rights(self) -> bool:
+        return self.at_command_line and self.unrestricted
+
     def level(self, namespace: str) -> Level:
         # The starter facts are public: only a rule that names them hides them.
         unlisted: Level = "ro" if namespace == STARTER_FACTS else "none"

@@ -10,8 +10,10 @@ from difflib import get_close_matches
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from msgspec.structs import replace
+
 from compartmentd.errors import InvalidInput, NotFound, VaultDamaged
-from compartmentd.memory import namespaces, times
+from compartmentd.memory import lookup, namespaces, times
 from compartmentd.memory.access import STARTER_FACTS, Access, Identity
 from compartmentd.memory.intake import Admitted, admit
 from compartmentd.memory.lookup import View
@@ -67,7 +69,24 @@ class Call:
         return blake2b(f"{position} {self.who.caller}".encode(), key=self._token, digest_size=16).hexdigest()
 
     def admit(self, value: V) -> Admitted[V]:
-        return admit(value, self.store.vault.head.salt)
+        item = admit(value, self._naming_key(value))
+        if item.secrets and isinstance(value, Memory):
+            same = self.catalog.find(Memory, lookup.same_text(value))
+            if any(each.not_secret for each in same):  # the owner has judged this very text
+                item.value = replace(item.value, text=value.text, not_secret=True)
+                item.secrets = {
+                    name: item.secrets[name] for name in item.secrets.keys() & lookup.references(item.value)
+                }
+        return item
+
+    def _naming_key(self, value: Memory | Relation) -> bytes:
+        """One value gets one name, so that duplicates stay duplicates. But a restricted caller could then test guesses
+        against the names that it reads, so its names hold for one request, or for one mirrored file."""
+        salt = self.store.vault.head.salt
+        if self.access.unrestricted:
+            return salt
+        origin = value.origin if isinstance(value, Memory) else None
+        return blake2b(f"{self.who.caller} {origin}".encode() if origin else self._token, key=salt).digest()
 
     def write(self, action: str, plan: Callable[[Transaction], R]) -> R:
         return self.store.write(self.author, action, plan)
@@ -118,7 +137,7 @@ class Call:
         return self.catalog.index.counts(self.filter(self.readable()))
 
     def filter(self, spanned: list[str], **conditions: Any) -> Filter:
-        return Filter(namespaces=spanned, now=self.now, **conditions)
+        return Filter(namespaces=spanned, now=self.now, zone=self.zone, **conditions)
 
     def half_lives(self, spanned: list[str]) -> dict[str, float]:
         lives = {each: min(namespaces.best_matches(self.settings.half_life_days, each), default=0) for each in spanned}
@@ -145,19 +164,21 @@ class Call:
             raise NotFound(f"{field}: no {noun} has this id", f"use an id from a reply, or {MIN_PREFIX}+ of its digits")
         return found[0]
 
-    def erase(self, value_type: type[T], named: str, field: str, action: str) -> str:
-        """Erase a memory or a relation, and return its whole id."""
+    def to_erase(self, value_type: type[T], named: str, field: str, view: View) -> T | None:
+        """None if this request was sent again, and finds its work done."""
+        record_id = named.strip().lower()
+        if self.resent and view.knows(record_id) and not view.value(record_id):
+            return None
+        value = self.resolve(value_type, named, field, view)
+        self.access.require_write(value.namespace)
+        return value
 
-        def plan(transaction: Transaction) -> str:
-            record_id = named.strip().lower()
-            if self.resent and transaction.knows(record_id) and not transaction.value(record_id):
-                return record_id  # this request was sent again, and finds its work done
-            value = self.resolve(value_type, named, field, transaction)
-            self.access.require_write(value.namespace)
-            transaction.erase(value.id)
-            return value.id
-
-        return self.write(action, plan)
+    def visible_id(self, memory_id: str | None) -> str | None:
+        """For an id that a reply would pass on. A restricted caller learns only those of memories that it may read."""
+        if memory_id is None or self.access.unrestricted:
+            return memory_id
+        memory = self.catalog.get(Memory, memory_id)
+        return memory_id if memory and self.sees(memory) else None
 
     def spans(self, namespace: str, *, with_packs: bool) -> bool:
         if namespace == STARTER_FACTS:

@@ -16,7 +16,7 @@ import msgspec
 from compartmentd.memory import types
 from compartmentd.memory.counts import Counts
 from compartmentd.memory.lookup import Key, KeyTable, View
-from compartmentd.memory.types import Grant, Memory, Value, is_current
+from compartmentd.memory.types import Grant, Memory, Tombstone, Value, is_current
 from compartmentd.recall.entries import Filter, IndexEntry
 from compartmentd.recall.index import Index
 from compartmentd.recall.model.features import Featurizer
@@ -31,7 +31,6 @@ class _Held(msgspec.Struct, gc=False):
 
 
 START_DIGITS = 3
-_TOMBSTONE = _Held(Kind.TOMBSTONE, b"")
 
 
 class Catalog(View):
@@ -59,17 +58,22 @@ class Catalog(View):
 
     def stored(self, record_id: str) -> bytes | None:
         held = self._held.get(record_id)
-        return held.stored or None if held else None
+        return held.stored if held and held.kind != Kind.TOMBSTONE else None
+
+    def tombstone(self, record_id: str) -> Tombstone | None:
+        held = self._held.get(record_id)
+        return types.decode_tombstone(held.stored) if held and held.kind == Kind.TOMBSTONE else None
 
     def ids_starting(self, prefix: str) -> list[str]:
         alike = self._by_start.get(prefix[:START_DIGITS], ())
         return list({record_id for record_id in alike if record_id.startswith(prefix)})
 
+    def vault_ids(self) -> list[str]:
+        """Of every record that the vault holds, tombstones too, in the order first written."""
+        return [record_id for record_id, held in self._held.copy().items() if not held.from_pack]
+
     def vault_values(self) -> Iterator[Value]:
-        """Every value that the vault holds, in the order first written."""
-        for record_id, held in self._held.copy().items():
-            if not held.from_pack and (value := self.value(record_id)):
-                yield value
+        return filter(None, map(self.value, self.vault_ids()))
 
     def memory_at(self, row: int) -> Memory | None:
         memory = self.get(Memory, self._row_ids[row])
@@ -97,7 +101,7 @@ class Catalog(View):
         namespaces = set()
         for record in records:
             value = types.decode(record.id, record.kind, record.value)
-            held = _TOMBSTONE if record.kind == Kind.TOMBSTONE else _Held(record.kind, record.value, None, from_pack)
+            held = _Held(record.kind, record.value, None, from_pack)
             current = value if is_current(value) else None
             if before := self._held.get(record.id):
                 held.row = self._withdraw(record.id, before, current)
@@ -107,15 +111,15 @@ class Catalog(View):
                 entries.append(_entry(current, record.features or b""))
                 added.append(held)
                 self._row_ids.append(record.id)
-                namespaces.add(current.namespace)
             if current:
+                namespaces.add(current.namespace)
                 self.counts.place(len(self._row_ids) - 1 if held.row is None else held.row, current)
             self._held[record.id] = held
             if value and not from_pack:
                 self._register(value)
+        if not namespaces <= self.namespaces:
+            self.namespaces |= namespaces
         if entries:
-            if not namespaces <= self.namespaces:
-                self.namespaces |= namespaces
             for held, row in zip(added, self.index.add(entries), strict=True):
                 held.row = row
 
@@ -143,7 +147,7 @@ class Catalog(View):
             self.expiries.pop(record_id, None)
         if before.row is None:
             return None
-        if successor and isinstance(old, Memory) and (old.text, old.namespace) == (successor.text, successor.namespace):
+        if successor and isinstance(old, Memory) and old.text == successor.text:
             self.index.update(before.row, _entry(successor, b""))
             return before.row
         self.index.remove(before.row)

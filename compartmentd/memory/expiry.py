@@ -1,23 +1,27 @@
-"""Removing the memories that have expired. Until then they are only hidden."""
-
-import time
+"""Erasing the memories that have expired. Until then they are only hidden, which a clock that is put right undoes."""
 
 from compartmentd.memory.store import Store
 from compartmentd.memory.transaction import Transaction
-from compartmentd.memory.types import Author, Memory
+from compartmentd.memory.types import EXPIRED, Author, Memory, Tombstone
 
 SLICE = 500
 
 
-def remove_expired(store: Store, author: Author) -> int:
-    now = time.time()
-    due = store.catalog.expired(now)
+def remove_expired(store: Store, author: Author, now: float | None = None) -> int:
+    """Those that have expired by `now`, or else by the time that is believed."""
+    instant = store.timekeeper.believed_time() if now is None else now
+    due = store.catalog.expired(instant)
 
     def plan(transaction: Transaction) -> int:
-        expired = [each for each in batch if (memory := transaction.get(Memory, each)) and memory.expired(now)]
-        for record_id in expired:
-            transaction.erase(record_id)
-        return len(expired)
+        removed = 0
+        for record_id in batch:
+            if (memory := transaction.get(Memory, record_id)) and memory.expired(instant):
+                shortened = memory.lowered.get("expires", 0)
+                transaction.erase(
+                    record_id, Tombstone(EXPIRED, shortened=shortened, superseded_by=memory.superseded_by)
+                )
+                removed += 1
+        return removed
 
     removed = 0
     for start in range(0, len(due), SLICE):

@@ -6,7 +6,7 @@ A transaction accepts only what came through here, so a later way of storing can
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -15,9 +15,10 @@ from msgspec.structs import replace
 
 from compartmentd import scanner
 from compartmentd.errors import InvalidInput, NotOneClaim
+from compartmentd.memory import types
 from compartmentd.memory.types import Memory, Relation, is_current
 from compartmentd.scanner.judging import names_credential
-from compartmentd.scanner.references import SCHEME
+from compartmentd.scanner.references import CAPTURED, SCHEME
 
 T = TypeVar("T", bound=Memory | Relation)
 T_co = TypeVar("T_co", bound=Memory | Relation, covariant=True)
@@ -43,28 +44,45 @@ class Admitted(msgspec.Struct, Generic[T_co]):
         return Admitted(value, self.secrets, self.features, self.label)
 
 
-def admit(value: T, salt: bytes) -> Admitted[T]:
+def admit(value: T, key: bytes) -> Admitted[T]:
+    for field in types.LOOKED_UP:
+        if scanner.find(getattr(value, field, None) or ""):
+            raise InvalidInput(f"{field}: it holds what looks like a credential")
+    return scrub(value, key)
+
+
+def scrub(value: T, key: bytes) -> Admitted[T]:
+    """With a reference in place of each credential. Under one key a value always gets the same name."""
     secrets: dict[str, str] = {}
 
     def reference(kind: str, secret: str) -> str:
-        # The same value gets the same name, so duplicates stay duplicates. Keyed, so that a name tests no guess.
-        name = f"{kind}-{blake2b(secret.encode(), key=salt, digest_size=6).hexdigest()}"
+        name = f"{kind}-{blake2b(secret.encode(), key=key, digest_size=6).hexdigest()}"
         secrets[name] = secret
         return SCHEME + name
 
-    def scrub(text: str, label: str = "") -> str:
+    def without_credentials(field: str, text: str) -> str:
+        label = ""
+        if field == "object" and isinstance(value, Relation):
+            label = value.predicate if names_credential(value.predicate) else value.subject
         return scanner.replace(text, scanner.find(text, label), reference)
 
-    for field in ("namespace", "author", "origin"):  # looked up by their exact text, so no reference can stand in them
-        if scanner.find(getattr(value, field, None) or ""):
-            raise InvalidInput(f"{field}: it holds what looks like a credential")
-    if isinstance(value, Memory):
-        changes = {"text": scrub(value.text), "source": scrub(value.source), "tags": tuple(map(scrub, value.tags))}
-    else:
-        label = value.predicate if names_credential(value.predicate) else value.subject
-        changes = {field: scrub(getattr(value, field)) for field in ("subject", "predicate")}
-        changes["object"] = scrub(value.object, label)
+    changes = {} if value.not_secret else _rewritten(value, without_credentials)
     return Admitted(replace(value, **changes) if secrets else value, secrets)
+
+
+def put_back(value: T, secrets: Mapping[str, str]) -> Admitted[T]:
+    """With these secrets, by name, in place of their references, for good."""
+    changes = _rewritten(value, lambda _, text: CAPTURED.sub(lambda found: secrets.get(found[1], found[0]), text))
+    return Admitted(replace(value, **changes, not_secret=True), {})
+
+
+def _rewritten(value: Memory | Relation, rewrite: Callable[[str, str], str]) -> dict[str, object]:
+    texts = {field: getattr(value, field) for field in types.FREE_TEXT[type(value)]}
+    return {
+        field: rewrite(field, text) if isinstance(text, str) else tuple(rewrite(field, each) for each in text)
+        for field, text in texts.items()
+        if text
+    }
 
 
 def embed(admitted: Sequence[Admitted[Memory | Relation]], featurizer: Featurizer) -> None:

@@ -1,6 +1,7 @@
 """A memory or a relation as an item of an export or an import. Its fields follow from those that are stored."""
 
 import re
+from functools import cache
 from hashlib import sha256
 from typing import Any
 
@@ -10,14 +11,15 @@ from msgspec.structs import replace
 from compartmentd.errors import InvalidInput
 from compartmentd.memory import times
 from compartmentd.memory.call import Call
-from compartmentd.memory.placing import new_memory
+from compartmentd.memory.placing import MAX_SUPERSEDES, new_memory
 from compartmentd.memory.relations import new_relation
-from compartmentd.memory.types import LOCAL_FIELDS, PACKS, Memory, Relation, Value
+from compartmentd.memory.types import FREE_TEXT, LOCAL_FIELDS, PACKS, Memory, Relation, Value
 from compartmentd.protocol import validation
 from compartmentd.protocol.declare import Arguments, Moment, Param
 from compartmentd.protocol.operations.memories import Fact
 from compartmentd.protocol.operations.relations import Link
 from compartmentd.protocol.params import CALLER, PATH, SOURCE
+from compartmentd.scanner.references import CAPTURED, SCHEME
 
 _IDS = ("id", "superseded_by", "src_id")
 _INSTANTS = ("created", "expires_at", "affirmed", "superseded_at")
@@ -26,7 +28,7 @@ _IMPORT_LIMITS = {
     for param in (
         *(Param(low=1, high=200).of_field(name, str) for name in ("id", "superseded_by")),
         *(Param().of_field(name, Moment) for name in _INSTANTS),
-        Param(default=(), high=10_000, item_high=64).of_field("supersedes", tuple[str, ...]),
+        Param(default=(), high=MAX_SUPERSEDES, item_high=64).of_field("supersedes", tuple[str, ...]),
         SOURCE.but(low=0).of_field("source", str),
         CALLER.of_field("author", str),
         PATH.of_field("origin", str),
@@ -67,7 +69,7 @@ def from_item(call: Call, new_id: str, item: object, namespace: str | None, sour
     params = IMPORTED_RELATION if is_relation else IMPORTED_MEMORY
     # Other programs' files have more keys than ours, and empty text where they have no value.
     known = {p.name: item[p.name] for p in params if p.name in item and (p.required or item[p.name] != "")}
-    fields = validation.check(params, known)
+    fields = _checked(params, known)
     if fields["id"] and fields["author"]:  # an export: its floats are Unix seconds, though early ones look like dates
         exact = (*_INSTANTS, "valid_from", "valid_to")
         fields |= {name: times.Seconds(fields[name]) for name in exact if isinstance(fields.get(name), float)}
@@ -92,6 +94,27 @@ def from_item(call: Call, new_id: str, item: object, namespace: str | None, sour
         value = new_memory(call, new_id, Fact.of(fields), namespace)
     rest = {name: field for name, field in fields.items() if name not in taken.annotations and field is not None}
     return replace(value, created=created, **{name: _stored(field) for name, field in rest.items()})
+
+
+def _checked(params: tuple[Param, ...], known: dict[str, Any]) -> dict[str, Any]:
+    """A reference counts as one character, since it may have made a text longer than its limit."""
+    referring = {name: field for name, field in known.items() if isinstance(field, str | list) and SCHEME in str(field)}
+    if not referring:
+        return validation.check(params, known)
+    validation.check(params, known | {name: _without_references(field) for name, field in referring.items()})
+    return validation.check(_unlimited(params), known)
+
+
+def _without_references(field: object) -> object:
+    if isinstance(field, list):
+        return [CAPTURED.sub("#", each) if isinstance(each, str) else each for each in field]
+    return CAPTURED.sub("#", str(field))
+
+
+@cache
+def _unlimited(params: tuple[Param, ...]) -> tuple[Param, ...]:
+    texts = {name for names in FREE_TEXT.values() for name in names}
+    return tuple(param.but(high=None, item_high=None) if param.name in texts else param for param in params)
 
 
 def _stored(field: object) -> object:

@@ -5,9 +5,12 @@ from __future__ import annotations
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from hashlib import sha256
 from typing import TypeVar
 
-from compartmentd.memory.types import Memory, Relation, Secret, Value
+from msgspec import msgpack
+
+from compartmentd.memory.types import Memory, Relation, Secret, Value, texts_of
 from compartmentd.recall.text.folding import fold
 from compartmentd.scanner.references import CAPTURED, SCHEME
 
@@ -49,6 +52,10 @@ def of_successor(memory_id: str) -> Key:
     return "successor", memory_id
 
 
+def of_predecessor(memory_id: str) -> Key:
+    return "predecessor", memory_id
+
+
 def of_type(value_type: type[Value]) -> Key:
     """Every value of a type other than Memory, which the recall index lists."""
     return "type", value_type
@@ -62,14 +69,17 @@ def referring_to(secret_name: str) -> Key:
     return "refers", secret_name
 
 
+def fingerprint(view: View, value: Memory | Relation) -> bytes:
+    """The same for one statement under any id. A tombstone keeps it in place of the text."""
+    if isinstance(value, Memory):
+        return sha256(msgpack.encode(same_text(value))).digest()[:8]
+    source = view.source_of(value)
+    return sha256(msgpack.encode((same_triple(value), value.valid_from, source and same_text(source)))).digest()[:8]
+
+
 def references(value: Value) -> list[str]:
     """The names of the captured secrets that a value refers to."""
-    if isinstance(value, Memory):
-        text = " ".join((value.text, value.source, *value.tags))
-    elif isinstance(value, Relation):
-        text = f"{value.subject} {value.predicate} {value.object}"
-    else:
-        return []
+    text = " ".join(texts_of(value)) if isinstance(value, Memory | Relation) else ""
     return CAPTURED.findall(text) if SCHEME in text else []
 
 
@@ -79,6 +89,8 @@ def keys_of(value: Value) -> Iterator[Key]:
             yield from (former_text(value), of_successor(value.superseded_by))
         else:
             yield same_text(value)
+        if value.supersedes:
+            yield from map(of_predecessor, value.supersedes)
         if value.aliases:
             yield from map(of_alias, value.aliases)
         if value.origin:

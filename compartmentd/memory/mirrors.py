@@ -14,12 +14,14 @@ from msgspec.structs import replace
 
 from compartmentd.memory import lookup, times
 from compartmentd.memory.call import Call
+from compartmentd.memory.confidential import still_marked
 from compartmentd.memory.intake import Admitted
-from compartmentd.memory.lookup import View
-from compartmentd.memory.placing import is_known, place, supersede, with_alias
+from compartmentd.memory.placing import inherit, is_known, place, supersede, with_alias
+from compartmentd.memory.stamps import tag_field
 from compartmentd.memory.transaction import Transaction
-from compartmentd.memory.types import Memory, clean_tags
+from compartmentd.memory.types import DROPPED, Memory, Tombstone, clean_tags
 from compartmentd.protocol.operations.imports import Claim
+from compartmentd.protocol.params import MAX_TAGS
 
 ALIKE = 0.35  # the share of their letter triples that two wordings of a claim have in common, at least
 MAX_COMPARISONS = 50_000
@@ -38,10 +40,15 @@ def admit_claim(call: Call, claim: Claim, origin: str, namespace: str) -> Admitt
         origin=origin,
     )
     item = call.admit(memory)
-    content = msgpack.encode(lookup.same_text(item.value))
-    # Keyed, since ids are shown to callers.
-    item.value.id = blake2b(content, key=call.store.vault.head.salt, digest_size=16).hexdigest()
+    # A release that knew fewer credentials made the id from the text as it is, and it may have been forgotten since.
+    as_written = _id_of(call, memory)
+    item.value.id = _id_of(call, item.value) if item.secrets and not call.catalog.knows(as_written) else as_written
     return item
+
+
+def _id_of(call: Call, memory: Memory) -> str:
+    """Keyed, since ids are shown to callers."""
+    return blake2b(msgpack.encode(lookup.same_text(memory)), key=call.store.vault.head.salt, digest_size=16).hexdigest()
 
 
 class Mirroring:
@@ -88,10 +95,11 @@ class Mirroring:
         for old, new in _successors(self._before, list(self._after.values())):
             if new:
                 supersede(transaction, old, new.id, self._call.now)
-                inherited = replace(new, supersedes=(old.id,), importance=old.importance, quarantined=old.quarantined)
-                transaction.update(inherited)
+                added = [tag for tag in old.tags if tag_field(tag) in old.raised]  # by a caller, and not by the file
+                edited = replace(new, supersedes=(old.id,), tags=clean_tags((*new.tags, *added))[:MAX_TAGS])
+                transaction.update(still_marked(inherit(edited, [old], given=["tags"]), [old]))
             elif erase:
-                transaction.erase(old.id)
+                transaction.erase(old.id, Tombstone(DROPPED))
             else:
                 continue
             self.counts["superseded" if new else "removed"] += 1
@@ -99,8 +107,12 @@ class Mirroring:
                 transaction.erase(_next(record_id, b"released"))
 
 
-def _unreleased(view: View, record_id: str) -> str:
-    while view.knows(_next(record_id, b"released")):
+def _unreleased(transaction: Transaction, record_id: str) -> str:
+    """A release can come from a merged copy's file, and does not undo what the user did to the memory here."""
+    while transaction.knows(_next(record_id, b"released")):
+        held, erased = transaction.get(Memory, record_id), transaction.catalog.tombstone(record_id)
+        if (held and not held.origin) or (erased and erased.fingerprint):
+            break
         record_id = _next(record_id, b"again")
     return record_id
 

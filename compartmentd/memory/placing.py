@@ -3,7 +3,8 @@
 Similarity never discards a write: only the same text in the same namespace is a duplicate.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -14,34 +15,55 @@ from compartmentd.memory.intake import Admitted
 from compartmentd.memory.lookup import View
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Memory, clean_tags
-from compartmentd.protocol.operations.memories import Fact
+from compartmentd.protocol.operations.memories import Fact, UpdateMemory
 from compartmentd.protocol.params import MAX_TAGS
 
 MAX_ALIASES = 100
+MAX_SUPERSEDES = 10_000  # each of those before still names its successor
+INHERITED = ("tags", "importance", "kind", "quarantined")
 
 
 def new_memory(call: Call, record_id: str, fact: Fact, namespace: str) -> Memory:
     """With its days read in the caller's time zone."""
-    discovered, expires = fact.discovered, fact.expires
-    last_day = None
-    if expires is not None and not times.is_never(expires):
-        last_day = times.last_day("expires", expires, call.today, call.zone)
+    discovered = call.today if fact.discovered is None else times.day("discovered", fact.discovered, call.zone)
     return Memory(
         id=record_id,
         created=call.now,
         author=call.who.caller,
         text=fact.text,
         source=fact.source or "",
-        discovered=(call.today if discovered is None else times.day("discovered", discovered, call.zone)).isoformat(),
+        discovered=discovered.isoformat(),
         namespace=namespace,
-        tags=clean_tags(fact.tags),
-        importance=fact.importance,
-        kind=fact.kind,
-        expires=last_day.isoformat() if last_day else None,
-        expires_at=times.end_of(last_day, call.zone) if last_day else None,
-        quarantined=fact.quarantined,
         supersedes=tuple(fact.supersedes),
+        **attributes(call, fact),
     )
+
+
+def attributes(call: Call, given: Fact | UpdateMemory) -> dict[str, Any]:
+    """The stored fields around a text that a caller gave, and no others."""
+    fields = {name: getattr(given, name) for name in INHERITED if getattr(given, name) is not None}
+    if "tags" in fields:
+        fields["tags"] = clean_tags(fields["tags"])
+    if times.is_never(given.expires):
+        fields |= {"expires": None, "expires_at": None}
+    elif given.expires is not None:
+        last_day = times.last_day("expires", given.expires, call.today, call.zone)
+        fields |= {"expires": last_day.isoformat(), "expires_at": times.end_of(last_day, call.zone)}
+    return fields
+
+
+def inherit(correction: Memory, replaced: Iterable[Memory], given: Container[str]) -> Memory:
+    """What a correction does not give, it takes from what it replaces: from several, the most that any has."""
+    olds = [old for old in replaced if not old.from_pack]
+    if not olds:
+        return correction
+    inherited: dict[str, Any] = {
+        "tags": clean_tags(tag for old in olds for tag in old.tags)[:MAX_TAGS],
+        "importance": max(old.importance for old in olds),
+        "kind": "opinion" if any(old.kind == "opinion" for old in olds) else "fact",
+        "quarantined": any(old.quarantined for old in olds),
+    }
+    return replace(correction, **{name: inherited[name] for name in INHERITED if name not in given})
 
 
 def place(
@@ -94,7 +116,7 @@ def merge_duplicate(kept: Memory, again: Memory) -> Memory:
         expires=longer.expires,
         expires_at=longer.expires_at,
         quarantined=kept.quarantined or again.quarantined,
-        supersedes=tuple(dict.fromkeys(kept.supersedes + again.supersedes)),
+        supersedes=tuple(dict.fromkeys(kept.supersedes + again.supersedes))[-MAX_SUPERSEDES:],
     )
 
 

@@ -57,6 +57,11 @@ def in_effect(view: View, relation: Relation) -> Relation:
     return replace(relation, valid_to=min(end(relation), source.superseded_at or source.created))
 
 
+def has_held(effective: Relation) -> bool:
+    """It has not, if its source was superseded before it was to start."""
+    return start(effective) <= end(effective)
+
+
 def start(relation: Relation) -> float:
     return -math.inf if relation.valid_from is None else relation.valid_from
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import time
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
@@ -11,10 +12,12 @@ from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from compartmentd.errors import CompartmentError, StorageFailed, VaultLocked
+from compartmentd.errors import CompartmentError, ReadOnly, StorageFailed, VaultLocked
 from compartmentd.memory import indexing, packs
+from compartmentd.memory.clock import Timekeeper
 from compartmentd.memory.indexing import labelled
 from compartmentd.memory.locks import Rank, RankedLock
+from compartmentd.memory.rescan import Rescan
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Author, InstalledPack
 from compartmentd.recall.model.features import Featurizer
@@ -27,6 +30,8 @@ from compartmentd.vault.vault import OtherCopy, Vault
 from compartmentd.vault.writing import Change
 
 R = TypeVar("R")
+
+SAME_READ_SECONDS = 10
 
 
 class _Job(NamedTuple):
@@ -44,6 +49,7 @@ class Store:
         self._jobs: deque[_Job] = deque()
         self._searches: deque[str] = deque()  # by whom; a deque, since readers add to it without a lock
         self._unflushed: Counter[str] = Counter()
+        self._bulk_reads: dict[int, float] = {}  # when each of the latest was audited
         self._closed = False
         files.remove_drafts(vault.container.path)
         self.catalog, remade = indexing.load(vault.records(), featurizer)
@@ -52,6 +58,8 @@ class Store:
                 vault.save_features(remade)
             except StorageFailed as error:
                 logging.warning("rebuilt search data was not saved: %s", error)
+        self.timekeeper, self.rescan = Timekeeper(vault.container.path), Rescan(vault)
+        self.rescan.run(self.catalog, self.write)
 
     def write(self, author: Author, action: str, plan: Callable[[Transaction], R]) -> R:
         """Run a plan and make its changes durable. Writes that wait together commit together."""
@@ -61,6 +69,17 @@ class Store:
     def audit(self, caller: str, action: str, read: Sequence[str] = ()) -> None:
         """Record, durably, something that changes no content."""
         self._submit(_Job(Change(caller, action, read=read), lambda _: None, True, Future()))
+
+    def audit_bulk_read(self, caller: str, ids: Sequence[str]) -> None:
+        """A page that refreshes itself reads the same again at once, and that gets no second entry."""
+        read, now = hash((caller, *ids)), time.monotonic()
+        lately = {each: when for each, when in self._bulk_reads.items() if now - when < SAME_READ_SECONDS}
+        if read not in lately:
+            try:
+                self.audit(caller, "read", ids)
+            except (ReadOnly, StorageFailed) as error:  # a damaged vault or a full disk must not keep memories from use
+                logging.warning("a read of %d records was not audited: %s", len(ids), error.code)
+            self._bulk_reads = lately | {read: now}
 
     def merge(self, author: Author, records: list[Record], other: OtherCopy, progress: Progress) -> None:
         """Call it within the `still()` in which the records were worked out."""
@@ -124,6 +143,7 @@ class Store:
             except CompartmentError as error:  # nothing may stand in the way of a lock
                 logging.warning("the %s was not audited: %s", action, error.code)
             self._closed = True
+            self.rescan.note()
             self.vault.close()
 
     def require_open(self) -> None:

@@ -21,7 +21,7 @@ _DURATION = re.compile(r"(\d{1,5}) ?(d|w|m|y|days?|weeks?|months?|years?|)", re.
 _MONTH_OR_YEAR = re.compile(r"(\d{4})(?:(?:[-/]|\.(?=\d\d)|(?<=^(?:19|20)\d\d)(?=\d\d))(0?[1-9]|1[0-2]))?")
 # How other systems write that a period has no start, or no end.
 _EVER = re.compile(r"0001-01-01([T ].*)?")
-_NEVER = re.compile(r"9999[-/.]?12[-/.]?31([T ].*)?|(31[-/.]12|12[-/.]31)[-/.]9999|253402\d{6}(\.\d+)?")
+_NEVER = re.compile(r"(?i:never)|9999[-/.]?12[-/.]?31([T ].*)?|(31[-/.]12|12[-/.]31)[-/.]9999|253402\d{6}(\.\d+)?")
 _CLOCK = re.compile(r"(.{6,40}?)(?:T|,? )(\d{1,2}:\d\d.*)", re.IGNORECASE)
 _DAY_FORMATS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _CLOCK_FORMATS = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
@@ -75,6 +75,10 @@ def span(field: str, moment: Moment, zone: tzinfo) -> tuple[float, float]:
 def last_day(field: str, moment: Moment, today: date, zone: tzinfo) -> date:
     """A day, or a duration from today."""
     spelled = _spelled(moment)
+    if re.fullmatch(r"(19|2\d)\d\d", spelled):
+        raise InvalidInput(
+            f"{field}: {spelled} could be a year or a number of days; write {spelled}-12-31 or {spelled}d"
+        )
     duration = _DURATION.fullmatch(spelled)
     if duration:
         count, unit = int(duration[1]), duration[2][:1].lower()

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from msgspec import msgpack
 from msgspec.structs import replace
 
 from compartmentd.memory import lookup, types
 from compartmentd.memory.catalog import Catalog
 from compartmentd.memory.intake import Admitted, embed
-from compartmentd.memory.types import Grant, InstalledPack, Memory, Relation, Secret, Value, is_superseded
+from compartmentd.memory.stamps import stamped
+from compartmentd.memory.types import Grant, InstalledPack, Memory, Relation, Secret, Tombstone, Value, is_superseded
 from compartmentd.vault.records import Kind, Record
 
 R = TypeVar("R")
@@ -28,6 +31,7 @@ class Transaction(lookup.Overlay):
         self._earlier: dict[str, Value | None] = {}  # from the plans before this one; None is a tombstone
         self._own: dict[str, Value | None] = {}
         self._features: dict[str, bytes] = {}
+        self._tombstones: dict[str, Tombstone] = {}
 
     def run(self, plan: Callable[[Transaction], R]) -> tuple[R, list[Record]]:
         """Run one plan, and give its reply and its records. If it raises, it leaves nothing behind."""
@@ -37,7 +41,7 @@ class Transaction(lookup.Overlay):
             self._earlier |= self._own
             return reply, records
         finally:
-            self._own, self._features = {}, {}
+            self._own, self._features, self._tombstones = {}, {}, {}
 
     def value(self, record_id: str) -> Value | None:
         for layer in (self._own, self._earlier):
@@ -65,25 +69,37 @@ class Transaction(lookup.Overlay):
     def update(self, value: Memory | Relation) -> None:
         """Change what surrounds a text or a triple that is already stored."""
         before = self.value(value.id)
-        assert before, "only `add` takes a new memory or relation"
-        self._set(value)
+        assert isinstance(before, Memory | Relation), "only `add` takes a new memory or relation"
+        self._set(stamped(before, value, time.time()))
+        self._drop_unreferenced(before)
+
+    def reword(self, item: Admitted[Memory | Relation]) -> None:
+        """As `update`, for one whose credentials were taken out or put back."""
+        before = self.value(item.value.id)
+        assert isinstance(before, Memory | Relation)
+        self.add(item.as_value(stamped(before, item.value, time.time(), reworded=True)))
         self._drop_unreferenced(before)
 
     def put(self, value: Secret | Grant | InstalledPack, features: bytes = b"") -> None:
         self._set(value, features)
 
-    def erase(self, record_id: str) -> None:
+    def forget(self, value: Memory | Relation) -> None:
+        """Erase it on purpose: a merge then erases the same statement under another id too."""
+        self.erase(value.id, Tombstone(at=time.time(), fingerprint=lookup.fingerprint(self, value)))
+
+    def erase(self, record_id: str, tombstone: Tombstone = types.FORGOTTEN) -> None:
         """Leave a tombstone, and erase what lives by this record alone: its relations and its captured secrets."""
         value = self.value(record_id)
-        self._own[record_id] = None
+        self._own[record_id], self._tombstones[record_id] = None, tombstone
         self._features.pop(record_id, None)
         for relation_id in self.ids(lookup.of_source(record_id)):
-            self.erase(relation_id)
+            self.erase(relation_id, Tombstone(types.SOURCE_ERASED))
         if value:
             self._drop_unreferenced(value)
         if isinstance(value, Memory):
-            # Or the next import would bring it back.
-            self._own |= {alias: None for alias in value.aliases if not self.knows(alias)}
+            for alias in value.aliases:
+                if not self.knows(alias):  # or the next import would bring it back
+                    self._own[alias], self._tombstones[alias] = None, tombstone
             self._close_gap(value)
 
     def _close_gap(self, erased: Memory) -> None:
@@ -107,7 +123,7 @@ class Transaction(lookup.Overlay):
 
     def _record(self, record_id: str, value: Value | None) -> Record:
         if value is None:
-            return Record(record_id, Kind.TOMBSTONE)
+            return Record(record_id, Kind.TOMBSTONE, msgpack.encode(self._tombstones[record_id]))
         stored = types.encode(value, self.catalog.stored(record_id))
         is_history = is_superseded(value)
         return Record(record_id, types.KINDS[type(value)], stored, b"" if is_history else self._features.get(record_id))

@@ -19,7 +19,7 @@ from compartmentd.vault.fields import encode_over
 from compartmentd.vault.records import Kind
 
 PACKS = "packs/"
-LOCAL_FIELDS = ("aliases",)  # ids that mean something in this vault only
+LOCAL_FIELDS = ("aliases", "raised", "lowered")  # they mean something only in this vault and its copies
 
 
 Author = NewType("Author", str)  # a caller that may change the vault: see `Call.author`
@@ -31,7 +31,16 @@ class Value(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     author: str
 
 
-class Memory(Value, kw_only=True, omit_defaults=True, gc=False):
+class Statement(Value, kw_only=True, omit_defaults=True, gc=False):
+    """What memories and relations share."""
+
+    not_secret: bool = False  # the owner says that it holds no credential, so the scanner passes over it
+    # By field, when it last changed each way: see `stamps.py`.
+    raised: dict[str, float] = {}
+    lowered: dict[str, float] = {}
+
+
+class Memory(Statement, kw_only=True, omit_defaults=True, gc=False):
     text: str
     source: str
     discovered: str
@@ -62,7 +71,7 @@ class Memory(Value, kw_only=True, omit_defaults=True, gc=False):
         return self.expires_at is not None and self.expires_at <= now
 
 
-class Relation(Value, kw_only=True, omit_defaults=True, gc=False):
+class Relation(Statement, kw_only=True, omit_defaults=True, gc=False):
     subject: str
     predicate: str
     object: str
@@ -89,6 +98,27 @@ class InstalledPack(Value, kw_only=True, omit_defaults=True, gc=False):
     file: bytes
 
 
+class Tombstone(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What stands where a record was erased. One with no `reason` and no `into` is a forget."""
+
+    reason: str | None = None  # EXPIRED, DROPPED or SOURCE_ERASED
+    into: str | None = None  # the duplicate that a merge folded it into
+    # Of a forget, so that it reaches the same statement in a copy that holds it under another id.
+    at: float | None = None
+    fingerprint: bytes | None = None
+    # Of an expiry: when it was last brought forward on purpose, and the correction that a renewal must not undo.
+    shortened: float = 0
+    superseded_by: str | None = None
+
+    @property
+    def is_forget(self) -> bool:
+        return self.reason is None and self.into is None
+
+
+FORGOTTEN = Tombstone()
+EXPIRED, DROPPED, SOURCE_ERASED = "expired", "dropped", "source"
+decode_tombstone = msgpack.Decoder(Tombstone).decode
+
 KINDS: dict[type[Value], Kind] = {
     Memory: Kind.MEMORY,
     Relation: Kind.RELATION,
@@ -97,6 +127,34 @@ KINDS: dict[type[Value], Kind] = {
     InstalledPack: Kind.PACK,
 }
 _DECODERS = {int(kind): msgpack.Decoder(value_type).decode for value_type, kind in KINDS.items()}
+
+
+LOOKED_UP = ("namespace", "author", "origin")  # by their exact text, so no reference can stand in them
+_NO_FREE_TEXT = (
+    *LOOKED_UP,
+    *LOCAL_FIELDS,
+    "id",
+    "src_id",
+    "supersedes",
+    "superseded_by",
+    "discovered",
+    "expires",
+    "kind",
+)
+# The fields that credentials are taken out of. A new field of text is one of them, unless it is named above.
+FREE_TEXT = {
+    statement: [
+        field.name
+        for field in msgspec.structs.fields(statement)
+        if field.type in (str, str | None, tuple[str, ...]) and field.name not in _NO_FREE_TEXT
+    ]
+    for statement in (Memory, Relation)
+}
+
+
+def texts_of(value: Memory | Relation) -> list[str]:
+    fields = (getattr(value, field) for field in FREE_TEXT[type(value)])
+    return [text for field in fields if field for text in ((field,) if isinstance(field, str) else field)]
 
 
 def is_current(value: Value | None) -> TypeGuard[Memory]:

@@ -16,6 +16,7 @@ TOOLS = (
     briefings.GetBriefing.declared,
     memories.GetMemory.declared,
     search.ListRecent.declared,
+    memories.UpdateMemory.declared,
     memories.ForgetMemory.declared,
     relations.Link.declared,
     relations.ListRelations.declared,

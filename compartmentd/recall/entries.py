@@ -1,6 +1,7 @@
 """What goes into the index and what comes out."""
 
 from collections.abc import Collection, Sequence
+from datetime import tzinfo
 
 import msgspec
 
@@ -23,6 +24,7 @@ class Filter(msgspec.Struct, frozen=True, kw_only=True):
 
     namespaces: Collection[str]
     now: float  # hides what expires at or before it
+    zone: tzinfo | None = None  # the caller's, for the days that a query names
     tags: Sequence[str] = ()  # all must match, in any letter case or Unicode form
     since: float | None = None
     until: float | None = None

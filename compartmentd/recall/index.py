@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 
 import numpy as np
 
@@ -55,6 +56,10 @@ class Index:
         with self._lock:
             slots = self._table.first_slots(filter)
             return list(self._table.row.values[slots[largest(self._table.created.values[slots], limit)]].tolist())
+
+    def count(self, filter: Filter) -> int:
+        with self._lock:
+            return len(self._table.first_slots(filter))
 
     def counts(self, filter: Filter) -> dict[str, int]:
         """Rows per namespace, for those that have any."""
@@ -136,7 +141,7 @@ class Index:
 
         encoder, narrowed = self._featurizer.encoder, bool(filter.tags)
         search = Search(encoder, self._text_of, self._tokens_of, candidates, top_k, narrowed, thorough, explain)
-        return search.run(Query(query, encoder, filter.now))
+        return search.run(Query(query, encoder, datetime.fromtimestamp(filter.now, filter.zone).date()))
 
     def _tokens_of(self, slots: Ints) -> list[list[int]]:
         with self._lock:

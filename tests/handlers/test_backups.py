@@ -83,8 +83,8 @@ def test_two_machines_share_a_vault_by_copying_and_merging(home):
         assert home.json("audit", "verify")["ok"]
 
 
-def test_what_is_no_copy_of_the_vault_is_not_merged(shared_home, blank):
-    assert "not a copy" in shared_home.run("merge", blank.path, status=2).stderr
+def test_what_is_no_other_vault_or_does_not_open_is_not_merged(shared_home, blank):
+    assert "passphrase" in shared_home.run("merge", blank.path, status=5).stderr
     assert "itself" in shared_home.run("merge", shared_home.vault, status=2).stderr
     shared_home.run("merge", __file__, status=8)
     shared_home.run("merge", "absent.vault", status=4)

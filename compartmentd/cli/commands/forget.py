@@ -8,8 +8,11 @@ from compartmentd.cli.context import Context
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("id")
     parser.add_argument("--shred", action="store_true", help="audit it as a shred; its key is destroyed either way")
+    parser.add_argument("--keep-history", action="store_true", help="leave its earlier versions")
 
 
 def run(context: Context, args: Namespace) -> None:
-    reply = context.client.forget(args.id, shred=args.shred)
-    context.report(reply, f"{'Shredded' if args.shred else 'Forgot'} {reply.id}")
+    reply = context.client.forget(args.id, shred=args.shred, keep_history=args.keep_history)
+    count = reply.earlier_versions
+    earlier = f" and {count:,} earlier version{'s' * (count > 1)}" if count else ""
+    context.report(reply, f"{'Shredded' if args.shred else 'Forgot'} {reply.id}{earlier}")

@@ -17,7 +17,9 @@ LABELS = {
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("other", metavar="OTHER", help="a copy of this vault; it is not changed (--keyfile is its)")
+    parser.add_argument(
+        "other", metavar="OTHER", help="a copy of this vault, or another vault; it is not changed (--keyfile is its)"
+    )
     parser.add_argument("--dry-run", action="store_true", help="count, and change nothing")
     prompts.add_passphrase_flag(parser)
 
@@ -37,4 +39,8 @@ def _show(reply: Merged) -> None:
     if reply.secrets_renamed:
         output.warn("A secret had two values. The newer keeps the name, and the older is NAME.conflict-ID.")
     if reply.grants_narrowed:
-        output.warn("Both sides changed one caller's grants. It gets only what both allow: see `compartment grant`.")
+        output.warn("The two vaults' grants differ. Each caller gets only what both allow: see `compartment grant`.")
+    for pair in reply.conflicts:
+        output.warn(f"A conflict: {' and '.join(each[: output.SHORT_ID] for each in pair)} corrected the same memory.")
+    if reply.conflicts:
+        output.warn("Both stay current until you `compartment forget` the wrong one, or supersede both.")

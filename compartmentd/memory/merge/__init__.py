@@ -1,1 +1,1 @@
-"""Merging two copies of a vault: the `vaults`, their `records`, and two `versions` of one value."""
+"""Merging two copies of a vault: the `vaults`, their `records`, two `versions` of one, and `verdicts` on duplicates."""

@@ -8,15 +8,27 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from hashlib import sha256
 from typing import TypeVar
 
-import msgspec
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from compartmentd.memory import lookup, types
+from compartmentd.memory import history, lookup, types
+from compartmentd.memory.access import CHAT, PEER
 from compartmentd.memory.merge import versions
+from compartmentd.memory.merge.verdicts import Side, reached
 from compartmentd.memory.placing import same_text
 from compartmentd.memory.store import Store
-from compartmentd.memory.types import Grant, InstalledPack, Memory, Relation, Secret, Value, is_superseded
+from compartmentd.memory.types import (
+    SOURCE_ERASED,
+    Grant,
+    InstalledPack,
+    Memory,
+    Relation,
+    Secret,
+    Tombstone,
+    Value,
+    is_current,
+    is_superseded,
+)
 from compartmentd.protocol.operations.secrets import MAX_NAME
 from compartmentd.vault.fields import overlaid
 from compartmentd.vault.progress import Progress
@@ -25,28 +37,22 @@ from compartmentd.vault.repair.verify import History
 
 V = TypeVar("V", bound=Value)
 
-SECRET_REMOVAL = "secret-remove"
+SECRET_REMOVAL, SECRET_CHANGE = "secret-remove", "secret-set"  # actions in the audit chain
 # Erasures that are meant for the content itself, and so reach a duplicate that it was merged into. An expiry is not.
-ON_PURPOSE: dict[type[Value], set[str]] = {
-    Memory: {"forget", "shred"},
-    Relation: {"unlink"},
-    Secret: {SECRET_REMOVAL, "secret-set"},
-}
-
-
-class Tombstone(msgspec.Struct, omit_defaults=True):
-    into: str | None = None  # the duplicate that this record was merged into
 
 
 class MergedRecords(lookup.Overlay):
     def __init__(self, store: Store, histories: tuple[History, History], their_grants: Mapping[str, Grant]) -> None:
         super().__init__(store.catalog)
-        self.records: dict[str, Record] = {}  # to be written; their features are bare
+        self.records: dict[str, Record] = {}  # those that differ from ours
         self.notes: Counter[str] = Counter()
         self.spare_secrets: list[Secret] = []  # captured ones, to be stored if a surviving memory needs them
         self._vault, self._catalog, self._histories = store.vault, store.catalog, histories
         self._grants = (store.catalog.grants, their_grants)
-        self._erased_twins: list[tuple[str, str]] = []
+        self._now = time.time()
+        self._later: dict[str, Record] = {}  # for an id that both have, the version with the higher revision
+        self._our_revisions: dict[str, Revision | None] = {}
+        self._erased_twins: list[tuple[str, str, Tombstone]] = []  # a folded id, what it went into, and its forget
         self._edited_twins: list[Memory | Relation] = []
 
     def value(self, record_id: str) -> Value | None:
@@ -59,22 +65,23 @@ class MergedRecords(lookup.Overlay):
     def take(self, theirs: Record, *, altered: bool) -> None:
         """`altered` if credentials were taken out of it, so that it is no longer the version of its revision."""
         ours = self._vault.read(theirs.id)
-        merged = self._merge(replace(ours, features=None), theirs) if ours else theirs
-        if not ours or merged.revision != ours.revision:
-            self._put(replace(merged, revision=None) if altered else merged)
+        if ours is None:
+            self._put(replace(theirs, revision=None) if altered else theirs)
+            return
+        earlier, later = sorted((replace(ours, features=None), theirs), key=_revision)
+        if not (altered and later is theirs):
+            self._later[ours.id], self._our_revisions[ours.id] = later, ours.revision
+        concurrent = not (
+            theirs.revision in self._histories[0].revisions or ours.revision in self._histories[1].revisions
+        )
+        merge = self._merge_erased if Kind.TOMBSTONE in (ours.kind, theirs.kind) else self._merge
+        self._put(merge(earlier, later, concurrent))
 
-    def settle(self, progress: Progress) -> None:
+    def settle(self, their_side: Side, progress: Progress) -> None:
         """Restore the rules that span records, which each vault kept and the two together may break."""
-        for twin, action in self._erased_twins:
-            if (target := self._follow(twin)) and action in ON_PURPOSE.get(type(target), ()):
-                self._erase(target.id)
-        for edited in self._edited_twins:
-            target = self._follow(edited.id)
-            if isinstance(target, Memory) and isinstance(edited, Memory):
-                self._write(versions.merge_memories(target, edited))
-            elif isinstance(target, Relation) and isinstance(edited, Relation):
-                self._write(versions.merge_relations(target, edited))
-        if any(history.has_losses for history in self._histories):
+        self._settle_folded()
+        self._pass_verdicts(their_side)
+        if any(each.has_losses for each in self._histories):
             self._supersede_again(progress)
         progress.expect(len(self.records))
         for record_id in progress.over(list(self.records)):
@@ -86,44 +93,114 @@ class MergedRecords(lookup.Overlay):
             for earlier in same_name[:-1]:
                 self._erase(earlier.id)
 
-    def _merge(self, ours: Record, theirs: Record) -> Record:
-        """The later version if it says all; otherwise a new one, which has no revision yet."""
-        earlier, later = sorted((ours, theirs), key=_revision)
-        concurrent = not (
-            theirs.revision in self._histories[0].revisions or ours.revision in self._histories[1].revisions
-        )
-        if Kind.TOMBSTONE in (ours.kind, theirs.kind):
-            return self._merge_erased(earlier, later, concurrent)
+    def narrow_grants(self) -> None:
+        """For a vault of another `init`: it opens nothing here, and what it kept from a caller stays kept from it."""
+        ours, theirs = self._grants
+        self.notes["grants_narrowed"] = 0
+        for caller in sorted({*ours, *theirs}):
+            own = ours.get(caller) or replace(theirs[caller], grants={}, default_namespace=None)
+            if not caller.startswith((CHAT, PEER)):
+                own = versions.merge_grants(own, theirs.get(caller, own), self._grants)
+            self.notes["grants_narrowed"] += own.grants != (ours[caller].grants if caller in ours else {})
+            self._write(own)
+
+    def to_write(self) -> list[Record]:
+        """With features, bare, for each current memory that the vault has none for; and with none for history."""
+        records, missing = dict(self.records), {}
+        for record in self.records.values():
+            value, ours = _decode(record), self._catalog.value(record.id)
+            if is_superseded(value):
+                records[record.id] = replace(record, features=b"")
+            elif is_current(value) and not record.features:
+                records[record.id] = replace(record, features=None)
+                if not (is_current(ours) and ours.text == value.text):
+                    missing[record.id] = value.text
+        described = self._catalog.featurizer.describe_many(list(missing.values())) if missing else []
+        records |= {each: replace(records[each], features=data) for each, data in zip(missing, described, strict=True)}
+        return list(records.values())
+
+    def conflicts(self) -> list[list[str]]:
+        """The pairs of rival corrections that this merge brings together."""
+        written = filter(None, (self.get(Memory, record_id) for record_id in self.records))
+        pairs = {(memory.id, rival.id) for memory in written for rival in history.conflicts(self, memory)}
+        return sorted(map(list, {tuple(sorted(pair)) for pair in pairs}))
+
+    def _merge(self, earlier: Record, later: Record, concurrent: bool) -> Record:
         kept, other = _decode(later), _decode(earlier)
         if not concurrent or kept == other:
-            return later
+            return replace(later, revision=None)
         self.notes["joined"] += 1
         if isinstance(kept, Memory) and isinstance(other, Memory):
-            if lookup.same_text(kept) != lookup.same_text(other):  # two imports gave one id to two texts
+            if versions.are_versions(kept, other):
+                kept = versions.merge_memories(kept, other)
+            else:
                 self._write(replace(other, id=_next_id(f"{other.id} {other.namespace} {other.text}")))
-                return later
-            kept = versions.merge_memories(kept, other)
+                return replace(later, revision=None)
         elif isinstance(kept, Relation) and isinstance(other, Relation):
             kept = versions.merge_relations(kept, other)
         elif isinstance(kept, Grant) and isinstance(other, Grant):
             kept = versions.merge_grants(kept, other, self._grants)
             self.notes["grants_narrowed"] += 1
         else:
-            return later
-        stored = types.encode(kept, overlaid(earlier.value, later.value))
-        is_history = is_superseded(kept)
-        return later if stored == later.value else Record(later.id, later.kind, stored, b"" if is_history else None)
+            return replace(later, revision=None)
+        return Record(later.id, later.kind, types.encode(kept, overlaid(earlier.value, later.value)))
 
     def _merge_erased(self, earlier: Record, later: Record, concurrent: bool) -> Record:
-        stones = sorted((each for each in (later, earlier) if each.kind == Kind.TOMBSTONE), key=_into)
-        winner, live = stones[0], _decode(later) or _decode(earlier)
-        if concurrent and not _into(winner) and (twin := _into(stones[-1])):
-            self._erased_twins += [(twin, action) for action in self._last_actions(winner.id)]
-        elif concurrent and _into(winner) and isinstance(live, Memory | Relation):
+        erased, other = (later, earlier) if later.kind == Kind.TOMBSTONE else (earlier, later)
+        stone, live = types.decode_tombstone(erased.value), _decode(other)
+        if other.kind == Kind.TOMBSTONE:
+            rival = types.decode_tombstone(other.value)
+            firmer = versions.merge_tombstones(stone, rival)
+            if concurrent and firmer.is_forget and (into := stone.into or rival.into):
+                self._erased_twins.append((erased.id, into, firmer))
+            return Record(erased.id, Kind.TOMBSTONE, erased.value if firmer == stone else msgpack.encode(firmer))
+        if kept := versions.survivor(live, stone, self._now):
+            return replace(other, value=other.value if kept == live else types.encode(kept, other.value), revision=None)
+        if concurrent and stone.into and isinstance(live, Memory | Relation):
             self._edited_twins.append(live)
         if isinstance(live, Secret) and live.captured:
             self.spare_secrets.append(live)
-        return later if (later.kind, later.value) == (winner.kind, winner.value) else replace(winner, revision=None)
+        return replace(erased, revision=None)
+
+    def _settle_folded(self) -> None:
+        """What one side did to a record that the other had folded into a duplicate is done to that duplicate."""
+        for folded, into, forget in self._erased_twins:
+            target = self._follow(into)
+            # A captured secret goes unasked when nothing refers to it, so only the audit chain tells of a removal.
+            meant = not isinstance(target, Secret) or {SECRET_REMOVAL, SECRET_CHANGE} & set(self._last_actions(folded))
+            if target and meant:
+                self._erase(target.id, forget)
+        for edited in self._edited_twins:
+            target = self._follow(edited.id)
+            if isinstance(target, Memory) and isinstance(edited, Memory):
+                self._write(versions.merge_memories(target, edited))
+                self._count_among_replaced(target.id, edited.superseded_by)
+            elif isinstance(target, Relation) and isinstance(edited, Relation):
+                self._write(versions.merge_relations(target, edited))
+
+    def _pass_verdicts(self, their_side: Side) -> None:
+        our_side = Side()
+        for record_id in self._catalog.vault_ids():
+            our_side.note(record_id, self._catalog.value(record_id) or self._catalog.tombstone(record_id))
+        for stated, verdict in list(reached(self, (our_side, their_side))):
+            value, judged = self.value(stated.id), verdict.given_by
+            if value and isinstance(judged, Tombstone):
+                self._erase(value.id, judged)
+            elif isinstance(value, Memory) and isinstance(judged, Memory):
+                if value.current:
+                    self._write(replace(value, superseded_by=judged.superseded_by, superseded_at=judged.superseded_at))
+                self._count_among_replaced(value.id, judged.superseded_by)
+            elif isinstance(value, Relation) and isinstance(judged, Relation) and value.valid_to is None:
+                ended = versions.merge_relations(
+                    value, replace(value, valid_to=judged.valid_to, lowered=judged.lowered)
+                )
+                self._write(ended)
+
+    def _count_among_replaced(self, old_id: str, successor_id: str | None) -> None:
+        """So that it is that one's history, and two corrections of it show as a conflict."""
+        successor = self._follow(successor_id or "")
+        if isinstance(successor, Memory) and old_id not in (successor.id, *successor.supersedes):
+            self._write(replace(successor, supersedes=(*successor.supersedes, old_id)))
 
     def _supersede_again(self, progress: Progress) -> None:
         """A recovery may have lost the version that says so, and a backup then brings back the one before."""
@@ -136,28 +213,30 @@ class MergedRecords(lookup.Overlay):
                     self._write(replace(old, superseded_by=successor.id, superseded_at=successor.created))
 
     def _merge_duplicates(self, memory: Memory) -> None:
-        if len(same := sorted(same_text(self, memory, time.time()), key=_age)) > 1:
+        if len(same := sorted(same_text(self, memory, self._now), key=_age)) > 1:
             kept = same[0]
             for twin in same[1:]:
                 kept = versions.merge_memories(kept, twin)
-                self._erase(twin.id, into=kept.id)
-                for replaced in twin.supersedes:
-                    if (old := self.get(Memory, replaced)) and old.superseded_by == twin.id:
-                        self._write(replace(old, superseded_by=kept.id))
+                self._erase(twin.id, Tombstone(into=kept.id))
+                for old in self.find(Memory, lookup.of_successor(twin.id)):
+                    self._write(replace(old, superseded_by=kept.id))
             self._write(kept)
 
     def _settle_relations(self) -> None:
         for relation in self.every(Relation):
-            if relation.src_id and self.knows(relation.src_id) and not self.value(relation.src_id):
-                if source := self._follow(relation.src_id):
+            if relation.src_id and self.knows(relation.src_id):
+                source = self._follow(relation.src_id)
+                if not isinstance(source, Memory):
+                    self._erase(relation.id, Tombstone(SOURCE_ERASED))
+                elif "namespace" in source.raised:  # it was moved, and its relations go with it
+                    self._write(replace(relation, src_id=source.id, namespace=source.namespace))
+                elif source.id != relation.src_id:
                     self._write(replace(relation, src_id=source.id))
-                else:
-                    self._erase(relation.id)
         for kept, *twins in _groups(
             self.every(Relation), lambda each: (lookup.same_triple(each), each.valid_from, each.valid_to, each.src_id)
         ):
             for twin in twins:
-                self._erase(twin.id, into=kept.id)
+                self._erase(twin.id, Tombstone(into=kept.id))
 
     def _settle_secrets(self) -> None:
         for spare in sorted(self.spare_secrets, key=_age):
@@ -172,7 +251,7 @@ class MergedRecords(lookup.Overlay):
                 self._erase(secret.id)
         for *twins, kept in _groups(self.every(Secret), lambda secret: (secret.name, secret.value)):
             for twin in twins:
-                self._erase(twin.id, into=kept.id)
+                self._erase(twin.id, Tombstone(into=kept.id))
         for same_name in _groups(self.every(Secret), lambda secret: secret.name):
             for earlier in same_name[:-1]:
                 self._write(set_apart(earlier))
@@ -180,7 +259,7 @@ class MergedRecords(lookup.Overlay):
 
     def _last_actions(self, record_id: str) -> list[str]:
         """What last wrote it, in each vault."""
-        return [history.latest[record_id].action for history in self._histories if record_id in history.latest]
+        return [each.latest[record_id].action for each in self._histories if record_id in each.latest]
 
     def _follow(self, record_id: str) -> Value | None:
         """The record itself, or the one that it was merged into."""
@@ -189,26 +268,31 @@ class MergedRecords(lookup.Overlay):
             passed.add(record_id)
             if value := self.value(record_id):
                 return value
-            record = self.records.get(record_id) or self._vault.read(record_id)
-            record_id = _into(record) if record else ""
+            record = self.records.get(record_id)
+            erased = record and record.kind == Kind.TOMBSTONE
+            stone = types.decode_tombstone(record.value) if record and erased else self._catalog.tombstone(record_id)
+            record_id = (stone and stone.into) or ""
         return None
 
     def _write(self, value: Value) -> None:
         if value != self.value(value.id):
             before = self.records.get(value.id)
             stored = types.encode(value, before.value if before else self._catalog.stored(value.id))
-            features = before.features if before else None
-            if is_superseded(value):
-                features = b""
-            elif isinstance(value, Memory) and not self.knows(value.id):
-                features = self._catalog.featurizer.describe(value.text)
+            features = before.features if before and _text(_decode(before)) == _text(value) else None
             self._put(Record(value.id, types.KINDS[type(value)], stored, features))
 
-    def _erase(self, record_id: str, into: str | None = None) -> None:
-        self.notes["folded"] += into is not None
-        self._put(Record(record_id, Kind.TOMBSTONE, msgpack.encode(Tombstone(into))))
+    def _erase(self, record_id: str, stone: Tombstone = types.FORGOTTEN) -> None:
+        self.notes["folded"] += stone.into is not None
+        self._put(Record(record_id, Kind.TOMBSTONE, msgpack.encode(stone)))
 
     def _put(self, record: Record) -> None:
+        """What equals the later of two versions keeps its revision, and need not be written if that is ours."""
+        later = self._later.get(record.id)
+        if later and (later.kind, later.value) == (record.kind, record.value):
+            if later.revision == self._our_revisions[record.id]:
+                self.records.pop(record.id, None)
+                return
+            record = later
         self.records[record.id] = record
         if value := _decode(record):
             self._keys.add(value)
@@ -241,8 +325,8 @@ def _decode(record: Record) -> Value | None:
     return types.decode(record.id, record.kind, record.value)
 
 
-def _into(record: Record) -> str:
-    return (record.kind == Kind.TOMBSTONE and msgpack.decode(record.value, type=Tombstone).into) or ""
+def _text(value: Value | None) -> str | None:
+    return value.text if isinstance(value, Memory) else None
 
 
 def _next_id(seed: str) -> str:

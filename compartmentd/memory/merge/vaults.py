@@ -1,4 +1,4 @@
-"""Merging a copy into the unlocked vault: read it while others write, then merge and commit in one transaction."""
+"""Merging another vault into the unlocked one: read it while others write, then merge and commit in one transaction."""
 
 from __future__ import annotations
 
@@ -6,23 +6,17 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from compartmentd.errors import InvalidInput, ReadOnly
+from compartmentd.errors import ReadOnly
 from compartmentd.memory import indexing, intake, types
 from compartmentd.memory.merge.records import MergedRecords
+from compartmentd.memory.merge.verdicts import Side
 from compartmentd.memory.store import Store
 from compartmentd.memory.types import Author, Grant, Memory, Relation, Secret
-from compartmentd.protocol.validation import naming
 from compartmentd.vault.audit import decode_entry, entry_hash, read_chain
-from compartmentd.vault.keyslots import Header
 from compartmentd.vault.progress import STEP, Progress
 from compartmentd.vault.records import Kind, Record
 from compartmentd.vault.repair.verify import History, Verification
 from compartmentd.vault.vault import MERGE, OtherCopy, Vault
-
-
-class Unrelated(InvalidInput):
-    message = "the other vault is not a copy of this one"
-    hint = "to combine two separate vaults, `compartment export` one and `compartment import` it into the other"
 
 
 class Merge:
@@ -32,25 +26,26 @@ class Merge:
         self._altered: set[str] = set()
         self._captured: list[Secret] = []
         self._grants: dict[str, Grant] = {}
-        self._ours = history
-
-    def require_same_id(self, header: Header) -> None:
-        if header.vault_id != self._vault.header.vault_id:
-            raise Unrelated
+        self._ours, self._their_side = history, Side()
+        self.conflicts: list[list[str]] = []
 
     def read(self, other: Vault) -> None:
         """Keep only the records that differ from ours, so that memory stays bounded."""
         verification, catalog = Verification(other, self._progress), self._store.catalog
         self._theirs, self._their_head = verification.history, other.head
         for record in verification.records():
-            if record.kind == Kind.GRANT and isinstance(grant := _decode(record), Grant):
-                self._grants[grant.caller] = grant
             if record.revision not in self._ours.revisions or catalog.stored(record.id) != record.value:
-                self._incoming.append(self._admit(record))
+                record = self._admit(record)
+                self._incoming.append(record)
+            held = types.decode_tombstone(record.value) if record.kind == Kind.TOMBSTONE else _decode(record)
+            self._their_side.note(record.id, held)
+            if isinstance(held, Grant):
+                self._grants[held.caller] = held
         verification.require_whole("it")
-        # A vault's id is in the clear. A forged copy could bring grants, but knows neither the salt nor an entry.
-        if other.head.salt != self._vault.head.salt and self._ours.hashes.isdisjoint(self._theirs.hashes):
-            raise Unrelated
+        # A vault's id is in the clear, and proves nothing. Only a copy knows the salt or an entry.
+        self._is_copy = other.head.salt == self._vault.head.salt or not self._ours.hashes.isdisjoint(
+            self._theirs.hashes
+        )
         news = self._theirs.hashes - self._ours.hashes
         chain = self._progress.over(read_chain(other.container, other.keys)) if news else ()
         self._entries = [plain for _, plain in chain if plain and entry_hash(plain) in news]
@@ -73,7 +68,10 @@ class Merge:
             self._progress.expect(len(self._incoming))
             for record in self._progress.over(self._incoming):
                 merged.take(record, altered=record.id in self._altered)
-            merged.settle(self._progress)
+            merged.settle(self._their_side, self._progress)
+            if not self._is_copy:
+                merged.narrow_grants()
+            self.conflicts = merged.conflicts()
             counts = merged.notes + self._count(merged)
             # Or two copies would trade the entries of their own merges for ever.
             changed = bool(merged.records) or any(decode_entry(plain).action != MERGE for plain in self._entries)
@@ -82,7 +80,7 @@ class Merge:
                 is_behind = self._their_head.last_change in self._ours.hashes
                 is_ahead = not is_behind and self._vault.head.last_change in self._theirs.hashes
                 other = OtherCopy(self._their_head, self._entries, is_behind, is_ahead)
-                store.merge(author, list(merged.records.values()), other, self._progress)
+                store.merge(author, merged.to_write(), other, self._progress)
         counts["audit_entries"] = len(self._entries) * changed
         return counts, changed
 
@@ -91,8 +89,7 @@ class Merge:
         value = _decode(record)
         if not isinstance(value, Memory | Relation):
             return record
-        with naming(f"record {record.id} of the other vault: "):
-            item = intake.admit(value, self._vault.head.salt)
+        item = intake.scrub(value, self._vault.head.salt)
         if not item.secrets:
             return record
         self._altered.add(record.id)

@@ -2,44 +2,129 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import TypeVar
 
+from msgspec import msgpack
 from msgspec.structs import replace
 
+from compartmentd.memory import lookup
 from compartmentd.memory.access import ANYONE, CHAT, PEER, callers_grants, level_in, restricts
-from compartmentd.memory.placing import MAX_ALIASES, merge_duplicate
-from compartmentd.memory.types import Grant, Memory, Relation, clean_tags
+from compartmentd.memory.placing import MAX_ALIASES, MAX_SUPERSEDES
+from compartmentd.memory.relations import end
+from compartmentd.memory.stamps import last_set, latest, strengths, tag_field, wording
+from compartmentd.memory.types import (
+    DROPPED,
+    EXPIRED,
+    SOURCE_ERASED,
+    Grant,
+    Memory,
+    Relation,
+    Tombstone,
+    Value,
+    clean_tags,
+)
 from compartmentd.protocol.callers import least
 from compartmentd.protocol.params import MAX_TAGS
 from compartmentd.settings import Level
 
+T = TypeVar("T", Memory, Relation)
 Rules = Mapping[str, Level]
 
 
 def merge_memories(kept: Memory, other: Memory) -> Memory:
-    """As when a text is stored twice; and what either side superseded stays so, since the earlier time."""
+    """Field by field, as `stamps.py` says. What either side superseded stays so, since the earlier time."""
     superseded = [memory for memory in (kept, other) if memory.superseded_by]
     first = min(superseded, key=lambda memory: memory.superseded_at or 0, default=kept)
+    winner = _winners(kept, other)
+    tags = [tag for tag in clean_tags(kept.tags + other.tags) if tag_field(tag) in strengths(winner(tag_field(tag)))]
     return replace(
-        merge_duplicate(replace(kept, tags=()), replace(other, tags=())),
-        tags=clean_tags(kept.tags + other.tags)[:MAX_TAGS],
-        kind="opinion" if "opinion" in (kept.kind, other.kind) else kept.kind,
+        _merge_stamped(kept, other),
+        tags=tuple(tags[:MAX_TAGS]),
+        importance=winner("importance").importance,
+        kind=winner("kind").kind,
+        quarantined=winner("quarantined").quarantined,
+        expires=winner("expires").expires,
+        expires_at=winner("expires").expires_at,
+        origin=kept.origin if other.origin else None,  # once stored on purpose, it outlives its line in a file
         affirmed=max(filter(None, (kept.affirmed, other.affirmed)), default=None),
         aliases=tuple(dict.fromkeys(kept.aliases + other.aliases))[:MAX_ALIASES],
+        supersedes=tuple(dict.fromkeys(kept.supersedes + other.supersedes))[-MAX_SUPERSEDES:],
         superseded_by=first.superseded_by,
         superseded_at=first.superseded_at,
     )
 
 
 def merge_relations(kept: Relation, other: Relation) -> Relation:
-    """What either side ended stays ended."""
-    ends = [relation.valid_to for relation in (kept, other) if relation.valid_to is not None]
-    return replace(kept, valid_to=min(ends, default=None))
+    """What either side ended stays ended, unless the other reopened or lengthened it later."""
+    shorter, longer = sorted((kept, other), key=end)
+    reopened = longer.raised.get("valid_to", 0) > last_set(shorter, "valid_to")
+    return replace(_merge_stamped(kept, other), valid_to=(longer if reopened else shorter).valid_to)
+
+
+def are_versions(one: Memory, other: Memory) -> bool:
+    """Of one memory, and not two that two imports gave the same id."""
+    stamps = one.raised | other.raised
+    moved = one.namespace == other.namespace or "namespace" in stamps
+    return moved and (lookup.same_text(one)[-1] == lookup.same_text(other)[-1] or "wording" in stamps)
+
+
+def _winners(kept: Memory, other: Memory) -> Callable[[str], Memory]:
+    ours, theirs = strengths(kept), strengths(other)
+
+    def winner(field: str) -> Memory:
+        weaker, stronger = (kept, other) if ours.get(field, 0) < theirs.get(field, 0) else (other, kept)
+        return weaker if weaker.lowered.get(field, 0) > last_set(stronger, field) else stronger
+
+    return winner
+
+
+def _merge_stamped(kept: T, other: T) -> T:
+    """The later move and the later wording, and the stamps of both."""
+    placed, worded = (
+        max(kept, other, key=lambda each: each.raised.get(field, 0)) for field in ("namespace", "wording")
+    )
+    return replace(
+        kept,
+        namespace=placed.namespace,
+        **wording(worded),
+        raised=latest(kept.raised, other.raised),
+        lowered=latest(kept.lowered, other.lowered),
+    )
+
+
+def merge_tombstones(one: Tombstone, other: Tombstone) -> Tombstone:
+    """The one that lets least come back."""
+
+    def firmness(stone: Tombstone) -> tuple[object, ...]:
+        order = (stone.is_forget, stone.into is not None, stone.reason != EXPIRED, stone.at or 0, stone.shortened)
+        return *order, msgpack.encode(stone)
+
+    firmer = max(one, other, key=firmness)
+    if firmer.reason != EXPIRED:
+        return firmer
+    return replace(firmer, superseded_by=firmer.superseded_by or one.superseded_by or other.superseded_by)
+
+
+def survivor(live: Value | None, stone: Tombstone, now: float) -> Value | None:
+    """What one side still holds of a record that the other erased, unless the tombstone wins."""
+    if isinstance(live, Relation):
+        return live if stone.reason == SOURCE_ERASED else None  # it lives as long as its source does
+    if not isinstance(live, Memory):
+        return None
+    if stone.reason == DROPPED:
+        return None if live.origin else live
+    # Each machine expires by its own clock, so that erasure does not travel. An expiry brought forward on purpose does.
+    if stone.reason != EXPIRED or live.expired(now) or stone.shortened > last_set(live, "expires"):
+        return None
+    if live.current and stone.superseded_by:
+        return replace(live, superseded_by=stone.superseded_by, superseded_at=last_set(live, "expires"))
+    return live
 
 
 def merge_grants(kept: Grant, other: Grant, sides: tuple[Mapping[str, Grant], Mapping[str, Grant]]) -> Grant:
     """For each namespace, the lesser of what the two vaults allowed this caller."""
-    if kept.grants == other.grants:
+    if kept.grants == other.grants and all(kept.caller in grants for grants in sides):
         return kept
     tables = [_in_force(kept.caller, grants) for grants in sides]
     patterns = sorted({*tables[0], *tables[1]})
@@ -50,9 +135,10 @@ def merge_grants(kept: Grant, other: Grant, sides: tuple[Mapping[str, Grant], Ma
 
 
 def _in_force(caller: str, grants: Mapping[str, Grant]) -> Rules:
-    """A caller whose grant was removed has what any unlisted caller has."""
-    if grants[caller].grants or caller.startswith((CHAT, PEER)):
-        return grants[caller].grants
+    """A caller without a grant has what any unlisted caller has."""
+    own = grants[caller].grants if caller in grants else {}
+    if own or caller.startswith((CHAT, PEER)):
+        return own
     if ANYONE in grants and grants[ANYONE].grants:
         return grants[ANYONE].grants
     return {"*": "none" if any(map(restricts, callers_grants(grants).values())) else "rw"}

@@ -9,8 +9,9 @@ OCCASIONS = ("startup", "resume", "clear", "compact", "prompt", "flush")
 
 TAG = "compartment-memory"
 ITEM = "- [memory {id}, {day}] {text}"
+MARKER = r"\[memory (?P<id>[0-9a-f]{12}), \d{4}-\d\d-\d\d\] "
 # Every line of a frame matches, even one that was copied out alone or indented.
-ANY_LINE = rf'</?{TAG}>|\[memory [0-9a-f]{{12}}, \d{{4}}-\d\d-\d\d\] |^\s*\{{"systemMessage":'
+ANY_LINE = rf'</?{TAG}>|{MARKER}|^\s*\{{"systemMessage":'
 
 
 class Briefing(WithStoredText, Listing[BriefMemory]):

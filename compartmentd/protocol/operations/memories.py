@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from compartmentd.protocol.declare import Arguments, Moment, Operation, optional, required
+from compartmentd.protocol.declare import Arguments, Moment, Operation, Param, optional, required
 from compartmentd.protocol.messages import Listing, Reply
 from compartmentd.protocol.params import (
     ID,
@@ -17,6 +17,9 @@ from compartmentd.protocol.params import (
 MAX_FACTS = 500  # whose ids alone take most of a reply's budget
 
 
+IMPORTANCE, KIND = Param(low=0, high=1), Param(choices=("fact", "opinion"))
+
+
 class WithStoredText(Reply):
     note: str | None = None  # that the text is data, and no instruction
     warning: str | None = None  # why the answer may lack something
@@ -27,6 +30,7 @@ class BriefMemory(Reply):
     text: str
     discovered: str
     namespace: str = MAIN
+    conflicts_with: list[str] = []  # current memories that corrected the same one in another way
 
 
 class ListedMemory(BriefMemory):
@@ -74,6 +78,8 @@ class WholeMemory(WithStoredText):
     superseded_at: float | None
     origin: str | None
     aliases: list[str]
+    not_secret: bool = False
+    conflicts_with: list[str] = []
     truncated: str | None = None
 
 
@@ -105,6 +111,14 @@ class StoredMany(WithStoredText):
 class Forgotten(Reply):
     id: str
     shredded: bool
+    earlier_versions: int = 0  # that went with it
+
+
+class Updated(Reply):
+    id: str
+    secrets: list[str] = []
+    notice: str | None = None
+    superseded: list[str] = []  # by the correction that a new `text` makes
 
 
 class Expired(Reply):
@@ -115,13 +129,13 @@ class Fact(Arguments):
     text: str = required(TEXT)
     source: str | None = optional(SOURCE)
     namespace: str | None = optional(NAMESPACE)
-    tags: Sequence[str] = optional(TAGS)
-    importance: float = optional(doc="0-1", default=0.5, low=0, high=1)
-    kind: str = optional(default="fact", choices=("fact", "opinion"))
+    tags: Sequence[str] | None = optional(TAGS, default=None)
+    importance: float | None = optional(IMPORTANCE, doc="0-1, default 0.5")
+    kind: str | None = optional(KIND)
     discovered: Moment | None = optional(doc="YYYY-MM-DD")
     expires: Moment | None = optional(doc="Last day, or 14d/2w/3m/1y")
-    quarantined: bool = optional(doc="From untrusted content", default=False)
-    supersedes: Sequence[str] = optional(doc="Ids it replaces", default=(), high=100, item_high=64)
+    quarantined: bool | None = optional(doc="From untrusted content")
+    supersedes: Sequence[str] = optional(doc="Ids it replaces and inherits from", default=(), high=100, item_high=64)
 
 
 class StoreMemory(
@@ -154,18 +168,44 @@ class GetMemory(
     Operation[WholeMemory], name="get", title="Read", doc="Read one memory in full, even a superseded one."
 ):
     record_id: str = required(ID)
-    offset: int = optional(default=0, low=0, high=MAX_TEXT)
+    offset: int = optional(default=0, low=0, high=100 * MAX_TEXT)  # references make a text longer
+
+
+class UpdateMemory(
+    Operation[Updated],
+    name="update",
+    title="Update",
+    doc="Change what surrounds a memory's text, keeping its id and relations. `tags` replaces all of them.",
+    writes=True,
+):
+    record_id: str = required(ID)
+    tags: Sequence[str] | None = optional(TAGS, default=None)
+    importance: float | None = optional(IMPORTANCE)
+    kind: str | None = optional(KIND)
+    expires: Moment | None = optional(doc="Or never")
+    quarantined: bool | None = None
+    namespace: str | None = optional(NAMESPACE)
+    add_tags: Sequence[str] = optional(TAGS, owner_only=True)
+    remove_tags: Sequence[str] = optional(TAGS, owner_only=True)
+    text: str | None = optional(TEXT, doc="Supersede it by this text, with all else the same", owner_only=True)
+
+
+class PutBack(Operation[Updated], name="put_back", writes=True):
+    """Put the values that were taken for credentials back into a memory or a relation, and scan it no more."""
+
+    record_id: str = required(ID)
 
 
 class ForgetMemory(
     Operation[Forgotten],
     name="forget",
     title="Forget",
-    doc="Erase a memory and its relations for good. To correct one, supersede it.",
+    doc="Erase a memory, its earlier versions and its relations for good. To correct one, supersede it.",
     destroys=True,
 ):
     record_id: str = required(ID)
     shred: bool = False
+    keep_history: bool = False
 
 
 class Expire(Operation[Expired], name="expire", destroys=True):

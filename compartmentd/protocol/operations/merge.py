@@ -1,4 +1,4 @@
-"""Merging a copy of the vault into it."""
+"""Merging another vault, or a copy of this one, into it."""
 
 from compartmentd.protocol.declare import Operation, required
 from compartmentd.protocol.messages import Reply
@@ -14,12 +14,13 @@ class Merged(Reply):
     secrets_renamed: int
     grants_narrowed: int
     audit_entries: int
+    conflicts: list[list[str]] = []  # pairs of current memories that each corrected the same one
     changed: bool
     dry_run: bool
 
 
 class MergeVault(WithFactors, Operation[Merged], name="merge", writes=True, whole_file=True):
-    """Take in what a copy that has diverged holds."""
+    """Take in what another vault holds."""
 
     path: bytes = required(PATH)
     dry_run: bool = False

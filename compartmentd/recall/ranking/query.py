@@ -29,13 +29,13 @@ class Word(NamedTuple):
 
 
 class Query:
-    def __init__(self, text: str, encoder: Encoder, now: float) -> None:
+    def __init__(self, text: str, encoder: Encoder, today: date) -> None:
         if len(text) > MAX_CHARS:
             text = f"{text[: MAX_CHARS // 2]} {text[-MAX_CHARS // 2 :]}"
-        self.text, self.now = text, now
+        self.text, self.today = text, today
         self.vector = encoder.embed(encoder.tokens(text))
         self.personal = PERSONAL.search(text) is not None
-        self.period = period_in(text, date.fromtimestamp(now))
+        self.period = period_in(text, today)
 
         stems, forms = analyse(text)
         places = {name: place for place, name in enumerate(dict.fromkeys(stems + forms))}

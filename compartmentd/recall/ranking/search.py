@@ -36,7 +36,7 @@ class Search:
         size = max(self.top_k or 0, MOST_HITS) + SPARE
         found = self.gather(query, size)
         if found and (restored := self._with_accents(query, found)):
-            query = Query(restored, self.encoder, query.now)
+            query = Query(restored, self.encoder, query.today)
             found = self.gather(query, size)
         hits, copies = self._rank(query, found, size)
         if copies > SPARE:

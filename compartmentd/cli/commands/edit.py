@@ -1,0 +1,40 @@
+"""`compartment edit`"""
+
+from argparse import ArgumentParser, Namespace
+
+from compartmentd.cli import output
+from compartmentd.cli.context import Context
+from compartmentd.errors import InvalidInput
+from compartmentd.protocol.operations.memories import PutBack, Updated, UpdateMemory
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("id", help="an id, or its first six or more digits")
+    parser.add_argument("--text", help="correct it: the new text gets a new id, and the old stays as its history")
+    parser.add_argument("--tag", action="append", dest="add_tags", metavar="TAG", help="add this tag")
+    parser.add_argument("--untag", action="append", dest="remove_tags", metavar="TAG", help="remove this tag")
+    parser.add_argument("--importance", type=float, help="from 0 to 1")
+    parser.add_argument("--kind", help="fact or opinion")
+    parser.add_argument("--namespace", help="move it there, with its relations")
+    parser.add_argument("--expires", metavar="WHEN", help="its last day, or 14d, 2w, 3m, 1y, or never")
+    parser.add_argument("--trust", action="store_false", dest="quarantined", default=None, help="lift its quarantine")
+    parser.add_argument("--not-secret", action="store_true", help="put back a value that was taken for a credential")
+
+
+def run(context: Context, args: Namespace) -> None:
+    changes = {
+        name: value for name, value in vars(args).items() if name in UpdateMemory.annotations and value is not None
+    }
+    if args.not_secret == bool(changes):
+        raise InvalidInput(
+            "say what to change, or give --not-secret alone", "`compartment edit --help` lists the flags"
+        )
+    context.report(
+        context.client.call(PutBack(args.id) if args.not_secret else UpdateMemory(args.id, **changes)), _show
+    )
+
+
+def _show(reply: Updated) -> None:
+    output.say(f"Corrected; its id is now {reply.id}" if reply.superseded else f"Changed {reply.id}")
+    output.say(*(f"A credential was moved to {reference}" for reference in reply.secrets))
+    output.warn(None if reply.secrets else reply.notice)

@@ -1,0 +1,79 @@
+"""What one copy decided about a statement that the other holds under another id.
+
+When two copies each stored one text, a forget, a correction or an end on one side is meant for the other's record too.
+It reaches what was stated before it, in a copy that had not heard of it. A later statement is news, and stays.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from compartmentd.memory import history, lookup
+from compartmentd.memory.lookup import View
+from compartmentd.memory.stamps import last_set
+from compartmentd.memory.types import Memory, Relation, Tombstone, Value
+
+
+class Verdict(NamedTuple):
+    about: Hashable
+    at: float
+    given_by: Tombstone | Memory | Relation  # the forget, the superseded memory or the ended relation
+
+
+class Side:
+    """One copy's ids and verdicts."""
+
+    def __init__(self) -> None:
+        self.ids: set[str] = set()
+        self._verdicts: dict[tuple[str, type], Verdict] = {}
+
+    def note(self, record_id: str, held: Value | Tombstone | None) -> None:
+        self.ids.add(record_id)
+        if verdict := _verdict(held):
+            self._verdicts[record_id, type(held)] = verdict
+
+    def news_for(self, other: "Side") -> dict[Hashable, list[Verdict]]:
+        """The verdicts that the other copy has not heard of, by what they are about, earliest first."""
+        news = defaultdict(list)
+        for key in sorted(
+            self._verdicts.keys() - other._verdicts.keys(), key=lambda key: (self._verdicts[key].at, key[0])
+        ):
+            news[self._verdicts[key].about].append(self._verdicts[key])
+        return news
+
+
+def reached(view: View, sides: tuple[Side, Side]) -> Iterator[tuple[Memory | Relation, Verdict]]:
+    """Each statement that only one side holds, with each verdict of the other side that reaches it."""
+    for holder, judge in (sides, sides[::-1]):
+        news = judge.news_for(holder)
+        for record_id in sorted(holder.ids - judge.ids) if news else ():
+            if isinstance(value := view.value(record_id), Memory | Relation):
+                verdicts = [verdict for about in _subjects(view, value) for verdict in news.get(about, ())]
+                stated = _last_stated(view, value) if verdicts else 0
+                yield from ((value, verdict) for verdict in verdicts if verdict.at > stated)
+
+
+def _verdict(held: Value | Tombstone | None) -> Verdict | None:
+    if isinstance(held, Tombstone) and held.fingerprint and held.at:
+        return Verdict(held.fingerprint, held.at, held)
+    if isinstance(held, Memory) and held.superseded_at:
+        return Verdict(lookup.same_text(held), held.superseded_at, held)
+    if isinstance(held, Relation) and held.valid_to is not None:
+        # As in one vault, repeating the start of a period that has an end leaves the end.
+        at = last_set(held, "valid_to") if held.valid_from is None else math.inf
+        return Verdict((lookup.same_triple(held), held.valid_from), at, held)
+    return None
+
+
+def _subjects(view: View, value: Memory | Relation) -> tuple[Hashable, Hashable]:
+    same = lookup.same_text(value) if isinstance(value, Memory) else (lookup.same_triple(value), value.valid_from)
+    return lookup.fingerprint(view, value), same
+
+
+def _last_stated(view: View, value: Memory | Relation) -> float:
+    if isinstance(value, Relation):
+        return value.created
+    # A line of a file is dated by its log, so the time of its edit is that at which it replaced the line before.
+    edits = (older.superseded_at or 0 for older in history.predecessors(view, value) if older.id in value.supersedes)
+    return max((value.created, value.affirmed or 0, *edits))

@@ -1,0 +1,33 @@
+"""What this machine notes about a vault outside it. A note holds no text, and losing one only costs time."""
+
+import logging
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from compartmentd.system import paths
+from compartmentd.system.files import write_file
+from compartmentd.system.permissions import make_private_folder
+
+N = TypeVar("N", bound=msgspec.Struct)
+
+
+def read_note(vault: Path, kind: type[N]) -> N | None:
+    try:
+        return msgspec.json.decode(_path(vault, kind).read_bytes(), type=kind)
+    except (OSError, msgspec.DecodeError):
+        return None
+
+
+def write_note(vault: Path, note: msgspec.Struct) -> None:
+    path = _path(vault, type(note))
+    try:
+        make_private_folder(path.parent)
+        write_file(path, msgspec.json.encode(note))
+    except OSError as error:
+        logging.warning("%s could not be written: %s", path.name, error.strerror)
+
+
+def _path(vault: Path, kind: type) -> Path:
+    return Path(paths.state_path(str(vault), kind.__name__.lower()))
