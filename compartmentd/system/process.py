@@ -98,6 +98,18 @@ def discard_output() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
+def first_input(seconds: float) -> bytes | None:
+    """The start of standard input: b"" if it is empty, closed or a terminal, and None if it stays silent so long."""
+    import select
+
+    try:
+        if os.isatty(0):
+            return b""
+        return os.read(0, 1 << 16) if select.select([0], [], [], seconds)[0] else None
+    except OSError:
+        return b""
+
+
 def input_chunks() -> Iterator[bytes]:
     """Standard input, with b"" at its end. It stops if the parent dies: another child of it may hold our input open."""
     import select
