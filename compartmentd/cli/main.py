@@ -115,10 +115,11 @@ def main(program: str, arguments: list[str]) -> int:
     try:
         args = _parse(program, arguments)
     except InvalidInput as error:
-        return output.fail(error, as_json="--json" in arguments)
+        output.fail(error, as_json="--json" in arguments)
+        return _misuse_status(program, arguments)
     if args.command is None:
         build_parser(program, "").print_help()
-        return InvalidInput.exit_status
+        return _misuse_status(program, arguments)
     context = Context(args)
     try:
         status: int | None = command_module(args.command).run(context, args)
@@ -134,6 +135,13 @@ def main(program: str, arguments: list[str]) -> int:
         print(file=sys.stderr)
         return 130
     return status or 0
+
+
+def _misuse_status(program: str, arguments: list[str]) -> int:
+    """A mistake ahead of `hook` can hide that a hook was meant, and status 2 would block its host's prompt."""
+    command = next((word for word in parse_flags(arguments)[0] if not word.startswith("-")), "")
+    is_known = ALIASES.get(command, command) in _commands_of(program)
+    return 1 if "hook" in arguments and not is_known else InvalidInput.exit_status
 
 
 def _commands_of(program: str) -> Collection[str]:

@@ -161,7 +161,7 @@ def _hooks(vault: str) -> Iterator[Sighting]:
     elif found.vault != vault:
         yield "note", f"they use another vault, {found.vault}", install
     elif not found.current:
-        yield "fault", f"those in {found.settings} are incomplete, or run another installation", install
+        yield "fault", f"those in {found.settings} are incomplete or out of date, or run another installation", install
     elif found.disabled:
         yield "note", "Claude Code runs none", f"take `disableAllHooks` out of {found.settings}"
     else:

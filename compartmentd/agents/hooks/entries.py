@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +12,7 @@ from compartmentd.agents import saving
 from compartmentd.agents.editors import ConfigFile, Editor
 from compartmentd.agents.known import agent_named
 from compartmentd.agents.server_entry import ServerEntry, read_entry
-from compartmentd.client.options import ASSERT_OFFLINE, Options
+from compartmentd.client.options import ASSERT_OFFLINE, Options, parse_flags
 from compartmentd.system import programs
 
 CLAUDE = agent_named("claude")
@@ -31,13 +32,14 @@ class Installed:
     program: str
     vault: str
     events: list[str]
-    current: bool  # every event has its hook, and they run this installation
+    current: bool  # every event has its hook, and each is one string that runs this installation
     disabled: bool  # by `disableAllHooks`
 
 
 def install(options: Options, *, dry_run: bool = False) -> bool:
     """Returns whether the file changed, or would."""
     config = _open()
+    _join_args(config.editor)
     # A hook must see no more than the server beside it.
     server = read_entry(CLAUDE, CLAUDE.open_config().editor) or ServerEntry([], {})
     flags = ["--caller", CLAUDE.name, *options.vault_flags()]
@@ -48,6 +50,13 @@ def install(options: Options, *, dry_run: bool = False) -> bool:
             _remove(config.editor, event)
             config.editor.append(("hooks", event), group)
     return _save(config, dry_run)
+
+
+def mend() -> None:
+    """Each entry keeps its place, its program, its flags and its other fields."""
+    config = _open()
+    _join_args(config.editor)
+    config.save()
 
 
 def uninstall(*, dry_run: bool = False) -> bool:
@@ -63,26 +72,26 @@ def installed() -> Installed | None:
     found = {event: config.editor.get(path) for event in EVENTS for path in _ours(config.editor, event)}
     if not found:
         return None
-    hook = next(iter(found.values()))
+    words = _words(next(iter(found.values())))
+    up_to_date = ["args" not in each and _words(each)[0] == programs.executable() for each in found.values()]
     return Installed(
         settings=str(config.path),
-        program=hook["command"],
-        vault=ServerEntry([hook["command"], *map(str, hook["args"])], {}).vault,
+        program=words[0],
+        vault=ServerEntry(words, {}).vault,
         events=list(found),
-        current=len(found) == len(EVENTS) and all(each["command"] == programs.executable() for each in found.values()),
+        current=len(found) == len(EVENTS) and all(up_to_date),
         disabled=config.editor.get(("disableAllHooks",)) is True,
     )
 
 
 def groups(program: str, flags: list[str]) -> dict[str, dict[str, Any]]:
-    """What each event's list gets. With `args`, Claude Code uses no shell, so no path needs quoting."""
+    """What each event's list gets. Other hosts read this file too, and run only `command`, through a shell."""
+
+    def hook(name: str) -> dict[str, Any]:
+        return {"type": "command", "command": shlex.join([program, "hook", name, *flags]), "timeout": TIMEOUT_SECONDS}
+
     return {
-        event: ({"matcher": matcher} if matcher else {})
-        | {
-            "hooks": [
-                {"type": "command", "command": program, "args": ["hook", name, *flags], "timeout": TIMEOUT_SECONDS}
-            ]
-        }
+        event: ({"matcher": matcher} if matcher else {}) | {"hooks": [hook(name)]}
         for event, (name, matcher) in EVENTS.items()
     }
 
@@ -102,9 +111,33 @@ def _ours(editor: Editor, event: str) -> Iterator[tuple[str | int, ...]]:
     for group in _positions(editor.get(("hooks", event))):
         for position in _positions(editor.get(("hooks", event, group, "hooks"))):
             path = ("hooks", event, group, "hooks", position)
-            program = os.path.basename(str(editor.get((*path, "command"))))
-            if program == "compartment" and editor.get((*path, "args", 0)) == "hook":
+            if _words(editor.get(path)):
                 yield path
+
+
+def _words(hook: object) -> list[str]:
+    """The command line of an entry of ours, and nothing for any other."""
+    if not isinstance(hook, dict) or not isinstance(command := hook.get("command"), str):
+        return []
+    if isinstance(args := hook.get("args"), list):
+        words = [command, *map(str, args)]
+    else:
+        try:
+            words = shlex.split(command)
+        except ValueError:
+            return []
+        # PyPI's `compartment` has hooks too, which name no caller. A line with more to it is the user's own script.
+        if "--caller" not in words or sum(not word.startswith("-") for word in parse_flags(words)[0]) != 3:
+            return []
+    return words if words[1:2] == ["hook"] and os.path.basename(words[0]) == "compartment" else []
+
+
+def _join_args(editor: Editor) -> None:
+    for event in EVENTS:
+        for path in list(_ours(editor, event)):
+            if "args" in (hook := editor.get(path)):
+                editor.set((*path, "command"), shlex.join(_words(hook)))
+                editor.delete((*path, "args"))
 
 
 def _positions(items: object) -> range:

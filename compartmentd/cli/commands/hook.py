@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
 from compartmentd.agents.hooks import entries
-from compartmentd.agents.hooks.run import NAMES, run_hook
+from compartmentd.agents.hooks.run import NAMES
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
 
@@ -17,14 +17,12 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def run(context: Context, args: Namespace) -> int | None:
-    if args.action in NAMES:
-        return run_hook(args.action, context.options)
+def run(context: Context, args: Namespace) -> None:
     if args.action == "status":
         found = entries.installed()
         result = {"installed": found is not None} | (asdict(found) if found else {})
         context.report(result, output.fields if found else "Not installed; run `compartment hook install`.")
-        return None
+        return
     context.client.require_owner()
     if args.action == "install":
         changed = entries.install(context.options)
@@ -33,4 +31,3 @@ def run(context: Context, args: Namespace) -> int | None:
         changed = entries.uninstall()
         said = "Removed the hooks." if changed else "The hooks were not installed."
     context.report({"installed": args.action == "install", "changed": changed}, said)
-    return None

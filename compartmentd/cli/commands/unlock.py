@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from compartmentd import settings
 from compartmentd.agents.hooks.capture import catch_up
+from compartmentd.agents.hooks.mending import mend_old_entries
 from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
 from compartmentd.errors import BadSettings, CompartmentError, KeyfileNeeded, WrongPassphrase
@@ -54,5 +55,6 @@ def run(context: Context, args: Namespace) -> None:
     context.report(reply, "The passphrase is right." if args.once else "Unlocked." + kept)
     output.warn(reply.warning, reply.hint)
     if not args.once:
+        mend_old_entries()
         with suppress(CompartmentError):  # the vault is open all the same, and the next hook tries again
             catch_up(context.vault)

@@ -25,7 +25,7 @@ def test_installing_twice_and_removing_leaves_the_file_as_it_was(empty_home):
     link.symlink_to(real)
     assert [empty_home.json("hook", "install")["changed"] for _ in range(2)] == [True, False]
     empty_home.run("hook", "install", "--vault", "other.vault")
-    assert real.read_text().count('"capture"') == 1 and "prettier" in real.read_text()
+    assert real.read_text().count(" hook capture ") == 1 and "prettier" in real.read_text()
     status = empty_home.json("hook", "status")
     assert status["current"] and status["vault"] == str(empty_home.path / "other.vault")
     empty_home.run("hook", "uninstall")
@@ -47,7 +47,7 @@ def test_hooks_are_as_restricted_as_the_server(empty_home):
     (empty_home.path / ".claude.json").write_text(json.dumps({"mcpServers": {"compartment": server}}))
     empty_home.run("hook", "install")
     hooks = json.loads((empty_home.path / ".claude/settings.json").read_text())["hooks"]
-    assert all(group["hooks"][0]["args"][-2:] == ["--chat-type", "group"] for (group,) in hooks.values())
+    assert all(group["hooks"][0]["command"].endswith(" --chat-type group") for (group,) in hooks.values())
 
 
 def test_the_plugins_match_the_package():
