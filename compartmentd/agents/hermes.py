@@ -15,6 +15,7 @@ from compartmentd.system import programs
 HERMES = agent_named("hermes")
 SOURCE = Path(__file__).parents[1] / "bundled/plugins/hermes"
 PROVIDER = ("memory", "provider")
+NO_PROVIDER = ("", "builtin", "built-in", "default", "none")  # Hermes's names for its own memory alone
 
 
 class OtherProvider(ConfigError):
@@ -25,7 +26,7 @@ class OtherProvider(ConfigError):
 def install(options: Options, *, dry_run: bool = False) -> bool:
     """Returns whether anything changed, or would. The owners that the user has listed stay."""
     config, folder = HERMES.open_config(), _folder()
-    if (chosen := config.editor.get(PROVIDER)) and chosen != SERVER_NAME:
+    if (chosen := config.editor.get(PROVIDER)) and str(chosen).strip().lower() not in (SERVER_NAME, *NO_PROVIDER):
         raise OtherProvider(f"Hermes uses the memory provider {chosen!r}, which was left in place")
     if (folder / "__init__.py").exists() and not _is_ours(folder):
         raise ConfigError(f"{folder} holds another program's plugin, and was left as it is", "move it away")
@@ -47,7 +48,7 @@ def install(options: Options, *, dry_run: bool = False) -> bool:
         for path, content in stale.items():
             write_atomically(path, content)
         settings.save(backup=False)
-        saving.save(config, [PROVIDER[:1]])  # last, so that Hermes never finds half a provider
+        saving.save(config, [PROVIDER])  # last, so that Hermes never finds half a provider
     return changed
 
 
@@ -57,7 +58,7 @@ def uninstall(*, dry_run: bool = False) -> bool:
     if dry_run or not _is_ours(folder):
         return _is_ours(folder)
     if config.editor.get(PROVIDER) == SERVER_NAME:
-        config.editor.delete(PROVIDER)
+        saving.unset(config, PROVIDER)
         saving.save(config, [PROVIDER[:1]])
     folder.unlink() if folder.is_symlink() else shutil.rmtree(folder)
     return True

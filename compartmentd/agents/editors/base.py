@@ -113,6 +113,25 @@ class Editor(ABC):
         while isinstance(items := self.get(path), list) and value in items:
             self.delete((*path, items.index(value)))
 
+    def spelling(self, path: KeyPath) -> str | None:
+        """How the value at `path` is written, if it has a text of its own."""
+        try:
+            start, end = self._span(path)
+        except OutOfReach:
+            return None
+        return self._text[start:end]
+
+    def respell(self, path: KeyPath, spelling: str) -> None:
+        """Give `path` a value that `spelling` once returned, in those very characters."""
+        try:
+            text = self._respelled(path, spelling)
+            respelled = type(self)(text)
+        except (BrokenConfig, OutOfReach):
+            raise self._cannot_edit(path) from None
+        if path and not self._is_meant(respelled.data, path, respelled.get(path)):
+            raise self._cannot_edit(path)
+        self._text, self.data = text, respelled.data
+
     def _create(self, path: KeyPath, value: Any) -> None:
         parent = self.get(path[:-1])
         if isinstance(parent, dict):
@@ -132,9 +151,19 @@ class Editor(ABC):
             data = self._parse(text)
         except (Malformed, OutOfReach):
             raise self._cannot_edit(path) from None
-        if not self._same(data, _changed(self.data, path, value)):
+        if not self._is_meant(data, path, value):
             raise self._cannot_edit(path)
         self._text, self.data = text, data
+
+    def _is_meant(self, data: Any, path: KeyPath, value: Any) -> bool:
+        return self._same(data, _changed(self.data, path, value))
+
+    def _span(self, path: KeyPath) -> tuple[int, int]:
+        raise OutOfReach
+
+    def _respelled(self, path: KeyPath, spelling: str) -> str:
+        start, end = self._span(path)
+        return self._text[:start] + spelling + self._text[end:]
 
     def _wrong_shape(self, path: KeyPath, shape: str) -> BrokenConfig:
         return BrokenConfig(f"in {self._name}, {_dotted(path)} is not {shape}")
@@ -216,6 +245,13 @@ class SplicingEditor(Editor):
         """One level of indentation for what is written between brackets, or None to keep it on one line."""
         return None
 
+    def _span(self, path: KeyPath) -> tuple[int, int]:
+        collection = self._collection(path[:-1])
+        if not path:
+            return collection.start, collection.end
+        entry = collection.entry(path[-1])
+        return entry.value_start, entry.end
+
     def _replaced(self, path: KeyPath, value: Any) -> str:
         entry = self._collection(path[:-1]).entry(path[-1])
         written = self._written(value, self._own_line_margin(entry))
@@ -226,19 +262,23 @@ class SplicingEditor(Editor):
         label = "" if isinstance(path[-1], int) else self._written(path[-1], None) + ": "
         close = collection.end - 1
         tail = len(text[:close].rstrip())
+        below = line_end(text, tail)  # where a new line can go, if the closing bracket is further down
         if not collection.entries:
-            step, outer = self._indent_step(), margin_at(text, collection.start)
-            if step is None:
-                return text[: collection.start + 1] + label + self._written(value, None) + text[collection.start + 1 :]
-            return f"{text[:tail]}\n{outer}{step}{label}{self._written(value, outer + step)}\n{outer}{text[close:]}"
+            step, outer, inside = self._indent_step(), margin_at(text, collection.start), collection.start + 1
+            if step is None or (tail > inside and below > close):
+                return text[:inside] + label + self._written(value, None) + text[inside:]
+            line = f"\n{outer}{step}{label}{self._written(value, outer + step)}"
+            if tail > inside:
+                return text[:below] + line + text[below:]
+            return f"{text[:inside]}{line}\n{outer}{text[close:]}"
         last = collection.entries[-1]
-        margin = self._own_line_margin(last)
+        margin = self._own_line_margin(last) if below < close else None
         item = label + self._written(value, margin)
         if margin is None:
             return f"{text[: last.end]}, {item}{text[last.end :]}"
         if self._comma.match(text, last.end):
-            return f"{text[:tail]}\n{margin}{item},{text[tail:]}"
-        return f"{text[: last.end]},{text[last.end : tail]}\n{margin}{item}{text[tail:]}"
+            return f"{text[:below]}\n{margin}{item},{text[below:]}"
+        return f"{text[: last.end]},{text[last.end : below]}\n{margin}{item}{text[below:]}"
 
     def _deleted(self, path: KeyPath) -> str:
         text, collection = self._text, self._collection(path[:-1])
@@ -263,6 +303,13 @@ class SplicingEditor(Editor):
     def _written(self, value: Any, margin: str | None) -> str:
         step = None if margin is None else self._indent_step()
         return json.dumps(value, ensure_ascii=False, indent=step).replace("\n", f"\n{margin}")
+
+
+def with_last_lines(text: str, lines: str) -> str:
+    """It ends as the text did, with a line break or without, so that `cut` can give the text back."""
+    if text and not text.endswith("\n"):
+        return f"{text}\n{lines}"
+    return text + lines + ("\r\n" if text.endswith("\r\n") else "\n")
 
 
 def line_start(text: str, position: int) -> int:

@@ -5,7 +5,7 @@ import os
 from datetime import datetime
 from pathlib import Path
 
-from compartmentd.agents.editors.base import BrokenConfig, ConfigError, Editor, KeyPath
+from compartmentd.agents.editors.base import BrokenConfig, ConfigError, Editor
 from compartmentd.agents.editors.json_editor import JsonEditor
 from compartmentd.agents.editors.toml_editor import TomlEditor
 from compartmentd.agents.editors.yaml_editor import YamlEditor
@@ -37,11 +37,7 @@ class ConfigFile:
             self.editor = syntax((self._saved or b"").decode(), str(path))
         except UnicodeDecodeError:
             raise BrokenConfig(f"{path} is not UTF-8 text") from None
-        self._as_opened = None if self._saved is None else copy.copy(self.editor)
-
-    def had(self, path: KeyPath) -> bool:
-        """Whether the file, when it was opened, held anything at `path`, even null."""
-        return self._as_opened is not None and self._as_opened.get(path, ...) is not ...
+        self.as_opened = None if self._saved is None else copy.copy(self.editor)  # None if there was no file
 
     @property
     def changed(self) -> bool:

@@ -11,7 +11,18 @@ from typing import Any
 
 import pyjson5
 
-from compartmentd.agents.editors.base import Collection, Entry, Key, KeyPath, Malformed, SplicingEditor, end_of
+from compartmentd.agents.editors.base import (
+    Collection,
+    Entry,
+    Key,
+    KeyPath,
+    Malformed,
+    OutOfReach,
+    SplicingEditor,
+    cut,
+    end_of,
+    with_last_lines,
+)
 
 MAX_DEPTH = 200
 
@@ -40,9 +51,18 @@ class JsonEditor(SplicingEditor):
 
     def _inserted(self, path: KeyPath, value: Any) -> str:
         if _holds_nothing(self._text):
-            comments = self._text.rstrip() + "\n" if self._text.strip() else ""
-            return comments + self._written({path[0]: value}, "") + "\n"
+            return with_last_lines(self._text, self._written({path[0]: value}, ""))
         return super()._inserted(path, value)
+
+    def _span(self, path: KeyPath) -> tuple[int, int]:
+        if not _holds_nothing(self._text):
+            return super()._span(path)
+        if path:
+            raise OutOfReach
+        return 0, 0
+
+    def _respelled(self, path: KeyPath, spelling: str) -> str:
+        return super()._respelled(path, spelling) if spelling else cut(self._text, *self._span(path))
 
     def _indent_step(self) -> str:
         found = _FIRST_INDENT.search(self._text)

@@ -23,6 +23,7 @@ from compartmentd.agents.editors.base import (
     end_of,
     line_end,
     line_start,
+    with_last_lines,
 )
 
 _GAP = r"(?:\s++|#[^\r\n]*+)*+"
@@ -63,15 +64,20 @@ class YamlEditor(SplicingEditor):
     def _inserted(self, path: KeyPath, value: Any) -> str:
         text = self._text
         if not _Outline(text).collections:
-            return (text.rstrip() + self._block_entry(path[0], value, "")).lstrip("\n") + "\n"
+            return with_last_lines(text, self._block_entry(path[0], value, "")[1:])
         collection = self._collection(path[:-1])
         if not collection.entries and len(path) > 1 and isinstance(path[-1], str):
             return self._replaced(path[:-1], {path[-1]: value})
         if collection.bracketed:
             return super()._inserted(path, value)
         last = collection.entries[-1]
-        end = line_end(text, last.end)
-        return text[:end] + self._block_entry(path[-1], value, self._margin(last)) + text[end:]
+        end, lines = line_end(text, last.end), self._block_entry(path[-1], value, self._margin(last))
+        appended = text[:end] + lines + text[end:]
+        if self._is_meant(self._parse(appended), path, value):
+            return appended
+        # The line breaks that end a block of text can be part of its value, so the new entry goes above that one.
+        above = len(text[: line_start(text, last.start)].removesuffix("\n").removesuffix("\r"))
+        return text[:above] + lines + text[above:] if above else f"{lines[1:]}\n{text}"
 
     def _deleted(self, path: KeyPath) -> str:
         collection = self._collection(path[:-1])

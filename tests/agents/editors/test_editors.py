@@ -97,7 +97,7 @@ def test_adding_and_taking_out_gives_back_the_same_bytes(syntax, text, saved_as)
     ("syntax", "before", "after"),
     [
         (JsonEditor, "", '{\n  "a": {\n    "b": 1\n  }\n}\n'),
-        (JsonEditor, "// note", '// note\n{\n  "a": {\n    "b": 1\n  }\n}\n'),
+        (JsonEditor, "// note", '// note\n{\n  "a": {\n    "b": 1\n  }\n}'),
         (JsonEditor, '{\n\t"a": {}\n}', '{\n\t"a": {\n\t\t"b": 1\n\t}\n}'),
         (JsonEditor, '{\n "a": { // none\n }\n}', '{\n "a": { // none\n  "b": 1\n }\n}'),
         (JsonEditor, '{"a": null}', '{"a": {"b": 1}}'),
