@@ -197,7 +197,8 @@ class Call:
         if key not in self._new_namespaces:
             grants: list[Grant | FileGrant] = [*self.catalog.grants.values(), *self.config.callers.values()]
             granted = (pattern for grant in grants for pattern in grant.grants)
-            self._new_namespaces[key] = namespaces.respell(named, [*self._in_use(), *namespaces.RESERVED, *granted])
+            stored = self._in_use() if key.startswith(PACKS) else self.catalog.counts.spellings.get(key, ())
+            self._new_namespaces[key] = namespaces.respell(named, [*stored, *namespaces.RESERVED, *granted])
         return self._new_namespaces[key] if self.access.can_read(self._new_namespaces[key]) else named
 
     def _in_use(self) -> list[str]:

@@ -11,6 +11,7 @@ from collections import Counter
 
 import numpy as np
 
+from compartmentd.memory.namespaces import key
 from compartmentd.memory.types import Memory, Relation, Value, is_current
 from compartmentd.recall.arrays import Floats, Ints
 from compartmentd.recall.text.folding import fold
@@ -23,6 +24,7 @@ class Counts:
         self.authors: dict[str, int] = {}
         self.entities: Counter[str] = Counter()  # by folded name, the relations' ends that name each
         self.namespaces: Counter[str] = Counter()  # the memories, current or not, and the relations in each
+        self.spellings: dict[str, tuple[str, ...]] = {}  # those namespaces, by their key
         self._tags: Counter[str] = Counter()  # of current memories, by spelling
         self._folded_tags: dict[str, str] = {}
         self._row_authors, self._row_times = array("I"), array("d")  # by row of the recall index
@@ -41,6 +43,8 @@ class Counts:
 
     def add(self, value: Value) -> None:
         if namespace := _counted_namespace(value):
+            if namespace not in self.namespaces:
+                self.spellings[key(namespace)] = (*self.spellings.get(key(namespace), ()), namespace)
             self.namespaces[namespace] += 1
         for tag in _counted_tags(value):
             if tag not in self._folded_tags:
@@ -55,8 +59,11 @@ class Counts:
             self._ends.extend((hash(one), hash(other)))
 
     def discard(self, value: Value) -> None:
-        if namespace := _counted_namespace(value):
-            _decrease(self.namespaces, namespace)
+        if (namespace := _counted_namespace(value)) and not _decrease(self.namespaces, namespace):
+            if others := tuple(each for each in self.spellings[key(namespace)] if each != namespace):
+                self.spellings[key(namespace)] = others
+            else:
+                del self.spellings[key(namespace)]
         for tag in _counted_tags(value):
             if not _decrease(self._tags, tag):
                 del self._folded_tags[tag]
