@@ -32,6 +32,11 @@ def same_triple(relation: Relation) -> Key:
     return "triple", relation.namespace, fold(relation.subject), fold(relation.predicate), fold(relation.object)
 
 
+def same_period(relation: Relation) -> Key:
+    """The same triple, for the same time and from the same source."""
+    return "period", *same_triple(relation), relation.valid_from, relation.valid_to, relation.src_id
+
+
 def of_entity(name: str) -> Key:
     return "entity", fold(name)
 
@@ -98,7 +103,7 @@ def keys_of(value: Value) -> Iterator[Key]:
     else:
         yield of_type(type(value))
     if isinstance(value, Relation):
-        yield from (same_triple(value), of_entity(value.subject), of_entity(value.object))
+        yield from (same_triple(value), same_period(value), of_entity(value.subject), of_entity(value.object))
         if value.src_id:
             yield of_source(value.src_id)
     elif isinstance(value, Secret):
