@@ -40,6 +40,10 @@ class Transaction(lookup.Overlay):
             records = [self._record(record_id, value) for record_id, value in self._own.items()]
             self._earlier |= self._own
             return reply, records
+        except BaseException:
+            for earlier in filter(None, map(self._earlier.get, self._own)):
+                self._keys.add(earlier)
+            raise
         finally:
             self._own, self._features, self._tombstones = {}, {}, {}
 
@@ -70,8 +74,10 @@ class Transaction(lookup.Overlay):
         """Change what surrounds a text or a triple that is already stored."""
         before = self.value(value.id)
         assert isinstance(before, Memory | Relation), "only `add` takes a new memory or relation"
+        self._keys.discard(before)  # or each version of a text would be read again at every search for it
         self._set(stamped(before, value, time.time()))
-        self._drop_unreferenced(before)
+        if lookup.references(before) != lookup.references(value):
+            self._drop_unreferenced(before)
 
     def reword(self, item: Admitted[Memory | Relation]) -> None:
         """As `update`, for one whose credentials were taken out or put back."""
