@@ -171,4 +171,12 @@ class Overlay(View):
 
     def ids(self, key: Key) -> list[str]:
         candidates = dict.fromkeys(self._committed.ids(key) + self._keys.ids(key))
-        return [each for each in candidates if (value := self.value(each)) and key in keys_of(value)]
+        return [each for each in candidates if self._has(each, key)]
+
+    def holds(self, key: Key) -> bool:
+        """From the newest, since values that go together go oldest first."""
+        return any(self._has(each, key) for each in reversed(self._committed.ids(key) + self._keys.ids(key)))
+
+    def _has(self, record_id: str, key: Key) -> bool:
+        value = self.value(record_id)
+        return value is not None and key in keys_of(value)

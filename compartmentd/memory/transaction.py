@@ -116,7 +116,7 @@ class Transaction(lookup.Overlay):
 
     def _drop_unreferenced(self, former: Value) -> None:
         for name in lookup.references(former):
-            if not self.ids(lookup.referring_to(name)):
+            if not self.holds(lookup.referring_to(name)):
                 for secret in self.find(Secret, lookup.secret_named(name)):
                     if secret.captured:
                         self.erase(secret.id)
