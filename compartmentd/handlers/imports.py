@@ -14,7 +14,7 @@ from compartmentd.errors import (
 )
 from compartmentd.handlers.request import Channel, Request, handles, handles_request
 from compartmentd.memory.call import Call
-from compartmentd.memory.imports import ImportState, Item, place_item
+from compartmentd.memory.imports import Formers, ImportState, Item, place_item
 from compartmentd.memory.items import from_item
 from compartmentd.memory.mirrors import Mirroring, admit_claim
 from compartmentd.memory.namespaces import key
@@ -46,6 +46,7 @@ def import_items(
     call: Call, state: ImportState, items: Sequence[object], namespace: str | None, source: str
 ) -> Imported:
     rejected: dict[int, str] = {}
+    state.formers = Formers()  # other clients may have corrected a text since the last batch
 
     def prepare(start: int) -> dict[int, Item]:
         admitted: dict[int, Item] = {}

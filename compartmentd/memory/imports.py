@@ -1,6 +1,6 @@
 """Taking in memories and relations from a file, with their ids and history. An old file undoes no correction."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -17,6 +17,32 @@ R = TypeVar("R")
 Item = Admitted[Memory | Relation]
 
 
+class Formers:
+    """Of each text, the memory that was superseded last. A text's versions are read once, however many lines ask."""
+
+    def __init__(self) -> None:
+        self._last: dict[tuple[lookup.Key, bool], Memory | None] = {}
+
+    def last(self, view: lookup.View, memory: Memory, history: Container[str] | None) -> Memory | None:
+        """It leaves out the ids in `history`."""
+        key = lookup.former_text(memory), history is not None
+        if key not in self._last or ((held := self._last[key]) and held.id in (history or ())):
+            formers = (each for each in view.find(Memory, key[0]) if each.id not in (history or ()))
+            self._last[key] = max(formers, key=_ended, default=None)
+        found = self._last[key]
+        return found and view.get(Memory, found.id)
+
+    def note(self, former: Memory, history: Container[str]) -> None:
+        """Call it for each memory that becomes superseded, or arrives so."""
+        for key in ((lookup.former_text(former), False), (lookup.former_text(former), True)):
+            if key in self._last and not (key[1] and former.id in history):
+                self._last[key] = max(self._last[key] or former, former, key=_ended)
+
+
+def _ended(former: Memory) -> float:
+    return former.superseded_at or former.created
+
+
 class ImportState:
     """What an import's later batches must know of its earlier ones."""
 
@@ -25,6 +51,7 @@ class ImportState:
         self.expired: set[str] = set()  # skipped with no tombstone, so that a mended file can bring them
         self.history: set[str] = set()  # what the file itself gives as superseded
         self.awaited: dict[str, tuple[str, float]] = {}  # for an id that has not arrived: what supersedes it, and when
+        self.formers = Formers()
         self._rehearsal = Transaction(call.catalog)  # what a dry run would have stored so far
 
     def embed(self, call: Call, items: Sequence[Item]) -> None:
@@ -34,6 +61,10 @@ class ImportState:
                 item.label = call.catalog.featurizer.label  # counted, never indexed
         else:
             intake.embed([item for item in items if _looks_new(call, item.value)], call.catalog.featurizer)
+
+    def supersede(self, transaction: Transaction, old: Memory, successor_id: str, now: float) -> None:
+        supersede(transaction, old, successor_id, now)
+        self.formers.note(replace(old, superseded_at=now), self.history)
 
     def write(self, call: Call, action: str, plan: Callable[[Transaction], R]) -> R:
         return self._rehearsal.run(plan)[0] if self.dry_run else call.write(action, plan)
@@ -53,7 +84,7 @@ def place_item(call: Call, transaction: Transaction, item: Item, state: ImportSt
     memory, expired = _in_its_line(transaction, value, state), value.expired(call.now)
     if isinstance(held, Memory):
         if memory.superseded_by not in (None, held.id) and held.current:
-            supersede(transaction, held, memory.superseded_by or "", memory.superseded_at or call.now)
+            state.supersede(transaction, held, memory.superseded_by or "", memory.superseded_at or call.now)
         outcome, successor_id = "duplicates", held.id
     elif forgotten or expired:
         if not forgotten:
@@ -67,6 +98,8 @@ def place_item(call: Call, transaction: Transaction, item: Item, state: ImportSt
         return "duplicates"
     else:
         outcome, successor_id = _place_memory(call, transaction, item, memory, has_id=has_id)
+        if memory.superseded_by:
+            state.formers.note(memory, state.history)
     _supersede_earlier(transaction, memory, successor_id, state)
     return "expired" if expired else outcome
 
@@ -96,17 +129,15 @@ def _corrected(
     call: Call, transaction: Transaction, memory: Memory, state: ImportState, *, has_id: bool
 ) -> Memory | None:
     """The superseded memory that this line would bring back: an old file must not undo a correction."""
-    formers = transaction.find(Memory, lookup.former_text(memory))
-    if has_id:
-        formers = [each for each in formers if each.id not in state.history]
-    if not formers or memory.superseded_by or duplicate_of(transaction, memory, call.now):
+    if memory.superseded_by or duplicate_of(transaction, memory, call.now):
         return None
-    former = max(formers, key=lambda each: each.superseded_at or each.created)
-    is_dated = memory.created != call.now
-    is_newer = has_id and is_dated and memory.created > (former.superseded_at or former.created)
     replaced = (transaction.get(Memory, each) for each in memory.supersedes)
     is_successor = transaction.ids(lookup.of_successor(memory.id)) or any(old and old.current for old in replaced)
-    return None if is_newer or is_successor or not all(map(transaction.knows, memory.supersedes)) else former
+    if is_successor or not all(map(transaction.knows, memory.supersedes)):
+        return None
+    former = state.formers.last(transaction, memory, state.history if has_id else None)
+    is_dated = memory.created != call.now
+    return None if former and has_id and is_dated and memory.created > _ended(former) else former
 
 
 def _place_memory(call: Call, transaction: Transaction, item: Item, memory: Memory, *, has_id: bool) -> tuple[str, str]:
@@ -130,7 +161,7 @@ def _supersede_earlier(transaction: Transaction, memory: Memory, successor_id: s
             state.awaited.setdefault(old_id, (successor_id, memory.created))
             _repoint(transaction, old_id, successor_id)
         elif old.current and old.id not in (successor_id, memory.superseded_by):
-            supersede(transaction, old, successor_id, memory.created)
+            state.supersede(transaction, old, successor_id, memory.created)
 
 
 def _redirect(transaction: Transaction, alias: str, kept_id: str) -> None:
@@ -153,9 +184,7 @@ def _place_relation(transaction: Transaction, item: Item, relation: Relation) ->
         if transaction.knows(src_id) and transaction.value(src_id) is None:
             return "forgotten"
         relation = replace(relation, src_id=src_id)
-    period = (relation.valid_from, relation.valid_to, relation.src_id)
-    same = transaction.find(Relation, lookup.same_triple(relation))
-    if any((each.valid_from, each.valid_to, each.src_id) == period for each in same):
+    if transaction.ids(lookup.same_period(relation)):
         return "duplicates"
     transaction.add(item.as_value(relation))
     return "relations"
