@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from hashlib import sha256
@@ -11,7 +10,7 @@ from typing import TypeVar
 from msgspec import msgpack
 
 from compartmentd.memory.types import Memory, Relation, Secret, Value, texts_of
-from compartmentd.recall.text.folding import fold
+from compartmentd.recall.text.folding import fold, normalized
 from compartmentd.scanner.references import CAPTURED, SCHEME
 
 Key = tuple[object, ...]
@@ -20,7 +19,7 @@ V = TypeVar("V", bound=Value)
 
 
 def same_text(memory: Memory) -> Key:
-    return "text", memory.namespace, unicodedata.normalize("NFC", memory.text.strip())
+    return "text", memory.namespace, normalized("NFC", memory.text.strip())
 
 
 def former_text(memory: Memory) -> Key:

@@ -18,6 +18,7 @@ from compartmentd.errors import InvalidInput
 from compartmentd.recall.arrays import Int8s, Ints
 from compartmentd.recall.model.encoder import Encoder
 from compartmentd.recall.model.runtime import BUNDLED, CORES, in_parallel, read_manifest
+from compartmentd.recall.text.folding import without_excess_marks
 from compartmentd.recall.text.terms import analyse, term_of
 
 ANALYSER = 4
@@ -103,7 +104,7 @@ class Featurizer:
         """Step by step for all of them, since each run of the model empties the processor's caches."""
         terms = [[*map(term_of, words), *map(term_of, dict.fromkeys(forms))] for words, forms in map(analyse, texts)]
         # A final full stop says nothing, and each token costs the same.
-        tokens = [self.encoder.tokens(text.removesuffix(".")) for text in texts]
+        tokens = [self.encoder.tokens(without_excess_marks(text).removesuffix(".")) for text in texts]
         return list(map(_packed, self.encoder.embed_many(tokens), terms, map(self.encoder.distinct, tokens)))
 
 

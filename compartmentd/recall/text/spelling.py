@@ -2,12 +2,11 @@
 
 import re
 import string
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
-from compartmentd.recall.text.folding import unaccented
+from compartmentd.recall.text.folding import normalized, unaccented
 from compartmentd.recall.text.terms import WORD, english_stems, term_of
 
 TYPABLE = re.compile(r"[A-Za-z]{5,16}")
@@ -39,7 +38,7 @@ def restore_accents(query: str, texts: Iterable[str]) -> str | None:
     pairs = set(pairwise(typed))
     votes: dict[str, Counter[str]] = {word: Counter() for word in typed}
     for text in accented:
-        words = unicodedata.normalize("NFC", text).lower().translate(NO_PUNCTUATION).split()
+        words = normalized("NFC", text).lower().translate(NO_PUNCTUATION).split()
         plain = unaccented(" ".join(words)).split(" ")
         for at, word in enumerate(plain):
             if word in votes:

@@ -4,14 +4,13 @@ import hashlib
 import re
 import string
 import threading
-import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from zlib import crc32
 
 import Stemmer
 
-from compartmentd.recall.text.folding import fold, unaccented
+from compartmentd.recall.text.folding import fold, normalized, unaccented
 
 # Signs that mean something alone: Chinese, Japanese, emoji, and Hangul, whose words carry their particles.
 IDEOGRAPHS = (
@@ -42,7 +41,7 @@ def analyse(text: str) -> tuple[list[str], list[str]]:
     """A text's words in order, stemmed and folded, and the other forms by which they can be found."""
     words: list[str] = []
     forms: list[str] = []
-    for ideographs, unspaced, spaced in RUN.findall(unicodedata.normalize("NFKC", text)):
+    for ideographs, unspaced, spaced in RUN.findall(normalized("NFKC", text)):
         if spaced in UNINDEXED:
             continue
         if ideographs:
