@@ -131,6 +131,9 @@ def main(program: str, arguments: list[str]) -> int:
         return 0
     except OSError as error:
         return output.fail(from_os_error(error), as_json=context.json)
+    except MemoryError as error:
+        error.__traceback__ = error.__context__ = None  # their frames hold what filled the memory
+        return output.fail(CompartmentError("there is not enough memory for this"), as_json=context.json)
     except KeyboardInterrupt:
         print(file=sys.stderr)
         return 130

@@ -11,19 +11,21 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from compartmentd import scanner
 from compartmentd.protocol.operations.briefings import ANY_LINE
+from compartmentd.protocol.operations.imports import MAX_CLAIMS
+from compartmentd.transfer import markdown_syntax
+from compartmentd.transfer.markdown_syntax import over_limit
 
 CLAIM_CHARS = 200  # sentences stay together up to this: one alone often has only a pronoun for its subject
 RUN_ON_CHARS = 2000  # past this, lines are parted though no sentence has ended
 WRAPPED_CHARS = 60  # a shorter line was ended by its writer, not by a margin
 LABEL_WORDS, MAX_TAG = 3, 60
+TITLE_CHARS = 1000  # of a heading, which is read again for each section below it
+MAX_CHARS = 12_000_000  # of all claims, each of which may repeat a label or a table's header
 
-_PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").disable(["code", "reference", "lheading"])
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=\w[\w-]*:)((?>[\w-]+:.*\n|[ \t#-].*\n|\n)*?)---[ \t]*(?:\n|\Z)")
 _NOT_CLAIMS = re.compile(ANY_LINE + r"|^\s*(?:§|=+)\s*$")  # Hermes parts its entries with a §
 _INTRODUCED = ("bullet_list", "ordered_list", "fence", "table", "blockquote")
@@ -54,6 +56,7 @@ class Page:
 
 def read(text: str) -> Page:
     """Credentials stand aside meanwhile: the daemon would not know the second half of a private key."""
+    markdown_syntax.require_small(text)
     values: dict[str, str] = {}
     mark = secrets.token_hex(8)
 
@@ -76,16 +79,17 @@ def read(text: str) -> Page:
 
 
 def _read(text: str) -> Page:
-    page, text = Page(), text.replace("\xa0", " ")
+    page, text = Page(), re.sub(r"\r\n?", "\n", text).replace("\xa0", " ")
     if found := _FRONT_MATTER.match(text):
         page.front = _front_matter(found[1])
         text = "\n" * found[0].count("\n") + text[found.end() :]
     kept = ("" if _NOT_CLAIMS.search(line) else line for line in text.split("\n"))
-    headings = {"h0": page.front.get("name") or page.front.get("title", "")}
-    for section in _sections(Node(_PARSER.parse("\n".join(kept))).children):
+    headings = {"h0": (page.front.get("name") or page.front.get("title", ""))[:TITLE_CHARS]}
+    chars = 0
+    for section in _sections(markdown_syntax.blocks("\n".join(kept))):
         if section[0].type == "heading":
-            level = section[0].tag
-            headings = {above: title for above, title in headings.items() if above < level} | {level: _text(section[0])}
+            level, heading = section[0].tag, _text(section[0])[:TITLE_CHARS]
+            headings = {above: title for above, title in headings.items() if above < level} | {level: heading}
         days = [day[0] for title in headings.values() if (day := _DAY.search(title))]
         titles = (_DAY.sub("", title).replace("()", "").strip(" :,–—-") for title in headings.values())
         topics = [title for title in titles if len(title) <= MAX_TAG and not _NO_TOPIC.fullmatch(title)]
@@ -94,6 +98,10 @@ def _read(text: str) -> Page:
             needs_topic = topics and _is_fragment(claim) and topics[-1].casefold() not in claim.casefold()
             whole = f"{topics[-1]}: {claim}" if needs_topic else claim
             page.claims.append(FoundClaim(line, whole, topics, days[-1] if days else None))
+            if len(page.claims) > MAX_CLAIMS:
+                raise over_limit(MAX_CLAIMS, "claims")
+            if (chars := chars + len(whole)) > MAX_CHARS:
+                raise over_limit(MAX_CHARS, "characters of claims")
     if not page.claims and page.front.get("description"):
         page.claims.append(FoundClaim(1, page.front["description"], [], None))
     return page
@@ -123,23 +131,29 @@ def _blocks(nodes: Sequence[Node], label: str, *, in_item: bool) -> Iterator[tup
     """The claims of neighbouring blocks. One that only introduces the next is put in front of each of its claims."""
     lead = ""
     for node, following in zip(nodes, [*nodes[1:], None], strict=False):
-        claims = list(_block(node, label + lead, in_item=in_item))
+        # One at a time, so that the limits stop a file before its repeated labels fill the memory.
+        final = None
+        for claim in _block(node, label + lead, in_item=in_item):
+            if final:
+                yield final
+            final = claim
         lead = ""
-        if claims and node.type == "paragraph" and following and following.type in _INTRODUCED:
-            last = claims[-1][1].removeprefix(label)
+        if final and node.type == "paragraph" and following and following.type in _INTRODUCED:
+            last = final[1].removeprefix(label)
             if last.endswith((":", "：")) and len(last) <= CLAIM_CHARS:
                 lead = last + " "
-                claims.pop()
-            elif in_item and _is_label(last):
+                continue
+            if in_item and _is_label(last):
                 lead = last + ": "
-        yield from claims
+        if final:
+            yield final
 
 
 def _block(node: Node, label: str, *, in_item: bool) -> Iterator[tuple[int, str]]:
     line = node.map[0] + 1 if node.map else 0
     found: Iterable[tuple[int, str]] = ()
     if node.type == "paragraph":
-        lines = _lines(node.children[0].token)
+        lines = _lines(node)
         if in_item:
             found = [(line, re.sub(r"^\[ ] ", "To do: ", re.sub(r"^\[[xX]] ", "Done: ", " ".join(lines))))]
         else:
@@ -181,14 +195,14 @@ def _sentences(first: int, lines: list[str]) -> Iterator[tuple[int, str]]:
 
 
 def _text(node: Node) -> str:
-    return " ".join(_lines(node.children[0].token)).strip()
+    return " ".join(_lines(node)).strip()
 
 
-def _lines(inline: Token | None) -> list[str]:
+def _lines(node: Node) -> list[str]:
     """The text without its bold. Other marks stay: in notes they are more often part of `__init__` or `*.py`."""
     lines: list[list[str]] = [[]]
     target = ""
-    for token in (inline and inline.children) or ():
+    for token in markdown_syntax.spans(node.children[0].content):
         if token.type in ("softbreak", "hardbreak"):
             lines.append([])
         elif token.type == "link_open":

@@ -13,9 +13,11 @@ from compartmentd.client.compartment import Compartment
 from compartmentd.errors import InvalidInput
 from compartmentd.protocol.operations.imports import Claim, ListMirrored, Mirrored, MirrorFile
 from compartmentd.transfer import DAILY, MARKDOWN_SUFFIXES, markdown_claims
+from compartmentd.transfer.markdown_syntax import over_limit
 from compartmentd.transfer.report import Report
 
 MAX_FILE = 4 << 20
+DAY_CHARS = 100  # every claim repeats its day, and a longer one is no day anyway
 # What tells an agent how to behave is not memory. Named on its own, such a file is imported all the same.
 INSTRUCTIONS = ("agents", "boot", "bootstrap", "claude", "gemini", "heartbeat", "identity", "skill", "soul", "tools")
 COUNTS = ("files", "imported", "superseded", "removed", "unchanged", "duplicates", "forgotten", "secrets", "skipped")
@@ -85,7 +87,7 @@ class Mirror:
     def _read(self, path: Path, root: Path) -> tuple[str | None, list[Claim]]:
         status = path.stat()
         if status.st_size > MAX_FILE:
-            raise InvalidInput(f"it is over the limit of {MAX_FILE:,} bytes for a Markdown file")
+            raise over_limit(MAX_FILE, "bytes")
         try:
             text = path.read_text("utf-8-sig")
         except UnicodeDecodeError:
@@ -101,7 +103,7 @@ class Mirror:
         def day(heading: str | None) -> str:
             days = [logged, heading, stated]
             usable = (_iso_day(each or "") for each in days) if self._lenient else days
-            return next(filter(None, usable), date.fromtimestamp(status.st_mtime).isoformat())
+            return next(filter(None, usable), date.fromtimestamp(status.st_mtime).isoformat())[:DAY_CHARS]
 
         name = path.relative_to(root)
         found = [
