@@ -11,7 +11,7 @@ from agent.memory_provider import MemoryProvider
 from .audience import audience
 from .program import Program, Unreachable, read_settings
 
-TOOLS = ("search", "store", "store_many", "get", "recent", "forget", "link", "relations", "unlink")
+TOOLS = ("search", "store", "store_many", "get", "recent", "update", "forget", "link", "relations", "unlink")
 
 
 class CompartmentProvider(MemoryProvider):  # type: ignore[misc]  # Hermes is not installed beside us

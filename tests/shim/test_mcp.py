@@ -38,6 +38,7 @@ async def drive_every_tool(home, mode, revision):
         assert (await call("get", record_id=stored["id"]))["text"] == text
         assert (await call("recent"))["results"][-1]["id"] == stored["id"]
         assert (await call("context"))["results"][0]["text"] == text
+        assert await call("update", record_id=stored["id"], importance=0.6) == {"id": stored["id"]}
         linked = await call("link", subject="Mira", predicate="owns", object="a bicycle")
         assert (await call("relations", entity="mira"))["relations"][0]["id"] == linked["id"]
         assert (await call("unlink", relation_id=linked["id"]))["removed"]
