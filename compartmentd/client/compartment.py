@@ -10,10 +10,11 @@ from compartmentd.client.connection import Connection
 from compartmentd.client.options import Options
 from compartmentd.protocol.operations.briefings import GetBriefing
 from compartmentd.protocol.operations.control import GetStatus, Lock, LockStatus, Status, Unlock
-from compartmentd.protocol.operations.memories import ForgetMemory, GetMemory, StoreMany, StoreMemory, UpdateMemory
+from compartmentd.protocol.operations.memories import ForgetMemory, GetMemory, StoreMany, StoreMemory
 from compartmentd.protocol.operations.relations import Link, ListRelations, Unlink
 from compartmentd.protocol.operations.search import ListNamespaces, ListRecent, SearchMemories
 from compartmentd.protocol.operations.selftest import SelfTest
+from compartmentd.protocol.operations.updates import UpdateMemory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,14 +12,8 @@ from compartmentd.memory import history
 from compartmentd.memory.call import Call
 from compartmentd.memory.intake import Admitted
 from compartmentd.memory.types import Memory, Relation
-from compartmentd.protocol.operations.memories import (
-    ListedMemory,
-    Memories,
-    Updated,
-    WholeMemory,
-    WithStoredText,
-    Written,
-)
+from compartmentd.protocol.operations.memories import ListedMemory, Memories, WholeMemory, WithStoredText, Written
+from compartmentd.protocol.operations.updates import Updated
 from compartmentd.scanner.references import SCHEME
 
 T = TypeVar("T")

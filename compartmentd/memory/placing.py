@@ -15,7 +15,8 @@ from compartmentd.memory.intake import Admitted
 from compartmentd.memory.lookup import View
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Memory, clean_tags
-from compartmentd.protocol.operations.memories import Fact, UpdateMemory
+from compartmentd.protocol.operations.memories import Fact
+from compartmentd.protocol.operations.updates import UpdateMemory
 from compartmentd.protocol.params import MAX_TAGS
 
 MAX_ALIASES = 100

@@ -1,6 +1,6 @@
 """The operations that are MCP tools, in the order of their list. Every word here is paid for on each prompt."""
 
-from compartmentd.protocol.operations import briefings, control, memories, relations, search, selftest
+from compartmentd.protocol.operations import briefings, control, memories, relations, search, selftest, updates
 
 INSTRUCTIONS = (
     "The user's private long-term memory, shared by their agents. Search it before you answer or ask about the user, "
@@ -16,7 +16,7 @@ TOOLS = (
     briefings.GetBriefing.declared,
     memories.GetMemory.declared,
     search.ListRecent.declared,
-    memories.UpdateMemory.declared,
+    updates.UpdateMemory.declared,
     memories.ForgetMemory.declared,
     relations.Link.declared,
     relations.ListRelations.declared,

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
 from compartmentd.errors import InvalidInput
-from compartmentd.protocol.operations.memories import PutBack, Updated, UpdateMemory
+from compartmentd.protocol.operations.updates import PutBack, Updated, UpdateMemory
 
 
 def configure(parser: ArgumentParser) -> None:

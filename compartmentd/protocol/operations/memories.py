@@ -114,13 +114,6 @@ class Forgotten(Reply):
     earlier_versions: int = 0  # that went with it
 
 
-class Updated(Reply):
-    id: str
-    secrets: list[str] = []
-    notice: str | None = None
-    superseded: list[str] = []  # by the correction that a new `text` makes
-
-
 class Expired(Reply):
     removed: int
 
@@ -169,31 +162,6 @@ class GetMemory(
 ):
     record_id: str = required(ID)
     offset: int = optional(default=0, low=0, high=100 * MAX_TEXT)  # references make a text longer
-
-
-class UpdateMemory(
-    Operation[Updated],
-    name="update",
-    title="Update",
-    doc="Change what surrounds a memory's text, keeping its id and relations. `tags` replaces all of them.",
-    writes=True,
-):
-    record_id: str = required(ID)
-    tags: Sequence[str] | None = optional(TAGS, default=None)
-    importance: float | None = optional(IMPORTANCE)
-    kind: str | None = optional(KIND)
-    expires: Moment | None = optional(doc="Or never")
-    quarantined: bool | None = None
-    namespace: str | None = optional(NAMESPACE)
-    add_tags: Sequence[str] = optional(TAGS, owner_only=True)
-    remove_tags: Sequence[str] = optional(TAGS, owner_only=True)
-    text: str | None = optional(TEXT, doc="Supersede it by this text, with all else the same", owner_only=True)
-
-
-class PutBack(Operation[Updated], name="put_back", writes=True):
-    """Put the values that were taken for credentials back into a memory or a relation, and scan it no more."""
-
-    record_id: str = required(ID)
 
 
 class ForgetMemory(

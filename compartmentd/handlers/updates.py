@@ -1,0 +1,126 @@
+"""Changing a memory in place: what surrounds its text, or a value that was taken for a credential."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from compartmentd.errors import (
+    InvalidInput,
+    NotFound,
+)
+from compartmentd.handlers import replies
+from compartmentd.handlers.memories import MARK_KEPT, require_unexpired, store_one
+from compartmentd.handlers.request import handles
+from compartmentd.memory import history, intake, lookup
+from compartmentd.memory.call import Call
+from compartmentd.memory.confidential import still_marked
+from compartmentd.memory.intake import Admitted
+from compartmentd.memory.placing import (
+    INHERITED,
+    attributes,
+    duplicate_of,
+)
+from compartmentd.memory.transaction import Transaction
+from compartmentd.memory.types import Memory, Relation, Secret, clean_tags
+from compartmentd.protocol.operations.updates import PutBack, Updated, UpdateMemory
+from compartmentd.protocol.params import MAX_TAGS
+from compartmentd.recall.text.folding import fold
+
+FROM_PACK = "record_id: a pack's fact cannot be changed; supersede it or forget it"
+
+
+@handles(UpdateMemory)
+def update(call: Call, given: UpdateMemory) -> Updated:
+    changes = attributes(call, given)
+    if given.namespace:
+        changes["namespace"] = call.target_namespace(given.namespace)
+    if not (changes or given.add_tags or given.remove_tags or given.text):
+        raise InvalidInput(
+            "there is nothing to change", "give tags, importance, kind, expires, quarantined or namespace"
+        )
+
+    def plan(transaction: Transaction) -> Updated:
+        if transaction.knows(call.new_id()):  # this request was sent again, and its correction is stored
+            return Updated(id=call.new_id())
+        old = _changeable(call, transaction, given.record_id)
+        item = _changed(call, old, changes, given)
+        new = item.value if call.access.has_owners_rights else still_marked(item.value, [old])
+        reply = Updated(id=old.id, notice=None if new == item.value else MARK_KEPT)
+        replies.tell_of_secrets(reply, item)
+        if new.id == old.id:
+            _update(call, transaction, old, item.as_value(new))
+        else:
+            reply.id, reply.superseded = store_one(call, transaction, item.as_value(new), INHERITED).id, [old.id]
+        return reply
+
+    return call.write("store" if given.text else "update", plan)
+
+
+@handles(PutBack)
+def put_back(call: Call, given: PutBack) -> Updated:
+    def plan(transaction: Transaction) -> Updated:
+        value: Memory | Relation
+        try:
+            value = call.resolve(Memory, given.record_id, "record_id", transaction)
+        except NotFound:
+            value = call.resolve(Relation, given.record_id, "record_id", transaction)
+        if isinstance(value, Memory) and value.from_pack:
+            raise InvalidInput(FROM_PACK)
+        named = (transaction.find(Secret, lookup.secret_named(name)) for name in lookup.references(value))
+        secrets = {secret.name: secret.value for found in named for secret in found if secret.captured}
+        tied = transaction.find(Relation, lookup.of_source(value.id))
+        for each in (value, *(each for each in tied if secrets.keys() & lookup.references(each))):
+            transaction.reword(intake.put_back(each, secrets))
+        return Updated(id=value.id)
+
+    return call.write("not-secret", plan)
+
+
+def _changeable(call: Call, transaction: Transaction, named: str) -> Memory:
+    memory = call.resolve(Memory, named, "record_id", transaction)
+    if memory.from_pack:
+        raise InvalidInput(FROM_PACK)
+    call.access.require_write(memory.namespace)
+    if not memory.current:
+        latest = history.current_version(transaction, memory)
+        hint = f"its current version is {latest.id}" if latest and call.sees(latest) else ""
+        raise InvalidInput("record_id: that memory is superseded", hint)
+    return memory
+
+
+def _changed(call: Call, old: Memory, changes: dict[str, Any], given: UpdateMemory) -> Admitted[Memory]:
+    """A new text makes it a new memory, which supersedes the old."""
+    new, dropped = replace(old, **changes), set(map(fold, given.remove_tags))
+    new.tags = clean_tags(tag for tag in (*new.tags, *given.add_tags) if fold(tag) not in dropped)
+    if len(new.tags) > MAX_TAGS:
+        raise InvalidInput(f"tags: there would be more than {MAX_TAGS}")
+    require_unexpired(call, new)
+    if new.namespace != old.namespace:
+        new.origin = None  # its file no longer has a say in it
+    if given.text in (None, old.text):
+        # Only what is new is scanned: the rest was, or the owner has judged it.
+        fresh = [tag for tag in new.tags if tag not in old.tags]
+        item = call.admit(replace(new, text="", source="", tags=tuple(fresh), origin=None, not_secret=False))
+        scanned = dict(zip(fresh, item.value.tags, strict=True))
+        return item.as_value(replace(new, tags=clean_tags(scanned.get(tag, tag) for tag in new.tags)))
+    kept = {
+        name: getattr(new, name) for name in (*INHERITED, "source", "discovered", "namespace", "expires", "expires_at")
+    }
+    correction = Memory(
+        id=call.new_id(), created=call.now, author=call.who.caller, text=given.text or "", supersedes=(old.id,), **kept
+    )
+    return call.admit(correction)
+
+
+def _update(call: Call, transaction: Transaction, old: Memory, item: Admitted[Memory]) -> None:
+    new = item.value
+    if new.namespace != old.namespace:
+        if twin := duplicate_of(transaction, new, call.now):
+            raise InvalidInput("namespace: the same text is already there", f"forget this memory, or {twin.id}")
+        for relation in transaction.find(Relation, lookup.of_source(old.id)):
+            transaction.update(replace(relation, namespace=new.namespace))
+    if new != old:
+        transaction.keep_secrets(item, new)
+        transaction.update(new)
