@@ -102,6 +102,11 @@ class NotRunning(DaemonUnavailable):
     hint = VaultLocked.hint
 
 
+class NotAnswering(DaemonUnavailable):
+    message = "the daemon did not answer in time"
+    hint = "if that lasts, the user must run `compartmentctl stop`, which ends it, and then `compartment unlock`"
+
+
 class ProtocolMismatch(DaemonUnavailable):
     code = "protocol_mismatch"
     hint = "run `compartmentctl stop` and `compartment unlock`, then restart this client"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,7 +19,7 @@ from compartmentd.protocol.operations.checks import Inventory, Problem
 from compartmentd.protocol.operations.control import GetStatus, Stop
 from compartmentd.protocol.operations.exports import Exported
 from compartmentd.protocol.params import WithFactors
-from compartmentd.system import paths
+from compartmentd.system import files, paths, permissions
 from compartmentd.unlocking import keychain
 from compartmentd.unlocking.keyfiles import choose_keyfile, read_keyfile
 
@@ -63,17 +63,22 @@ def with_keys(
 
 
 @contextmanager
-def visiting(context: Context) -> Iterator[None]:
-    """Looking into a copy leaves no daemon of its own behind."""
-    client = context.client
-    passing = context.vault != paths.vault_path() and client.call_if_running(GetStatus()) is None
-    if passing:  # an unlock at start could write to the copy, and would leave it open
-        spawning.start_detached(context.vault, ["--stay-locked", *context.options.daemon_flags()])
-    try:
+def visiting(context: Context, *writable: Path) -> Iterator[None]:
+    """Looking into a copy, or from a home that is read-only, leaves no daemon of its own behind."""
+    client, has_session = context.client, permissions.can_write_in(paths.session_dir())
+    if (has_session and context.vault == paths.vault_path()) or client.call_if_running(GetStatus()) is not None:
         yield
-    finally:
-        if passing and (status := client.call_if_running(GetStatus())) and status.locked:
-            client.call_if_running(Stop())
+        return
+    with ExitStack() as stack:
+        if not has_session:
+            os.environ[paths.SESSION_VARIABLE] = stack.enter_context(files.scratch_folder(*writable))
+        # An unlock at start could write to the copy, and would leave it open.
+        spawning.start_detached(context.vault, ["--stay-locked", *context.options.daemon_flags()])
+        try:
+            yield
+        finally:
+            if (status := client.call_if_running(GetStatus())) and status.locked:
+                client.call_if_running(Stop())
 
 
 def require_unlocked(context: Context) -> None:

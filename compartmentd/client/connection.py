@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from compartmentd import errors
 from compartmentd.client.options import Options
+from compartmentd.client.patience import Patience
 from compartmentd.protocol import frames
 from compartmentd.protocol.callers import is_owner, offline_asserted, resolve_chat_type
 from compartmentd.protocol.projects import project_namespaces
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
 OnPart = Callable[["dict[str, Any]"], object]
 
 ATTEMPTS = 3
-STOP_SECONDS = 10
 # These bring their own passphrase or need none, so one for the start that fails must not stand in their way.
 NO_AUTO_UNLOCK = ("init", "unlock", "lock", "restore")
 # How a daemon fails when it reaches for code that an upgrade has taken from under it.
@@ -144,7 +144,7 @@ class Connection:
             self.close()
             return None, None
         except (TimeoutError, BlockingIOError):
-            raise errors.DaemonUnavailable("the daemon did not answer in time") from None
+            raise errors.NotAnswering from None
         except OSError as error:
             raise errors.from_os_error(error) from None
         return kind, value
@@ -164,18 +164,34 @@ class Connection:
         raise self._unavailable("the daemon does not answer")
 
     def _dial(self, name: str) -> Stream | None:
-        """Connect to the socket that the vault's lock file names. None if no daemon of this vault is there."""
-        stream = None
+        """None if no daemon of this vault runs."""
+        for vault in self._spellings():
+            for path in paths.sockets_of(vault):
+                if stream := self._greet(path, vault, stopping=name == "stop"):
+                    return stream
+        return None
+
+    def _spellings(self) -> Iterator[str]:
+        """Ours, and then that of a daemon which was started by another name of the file, or has lost its lock file."""
+        yield self.vault
+        if self._owner or self._start or paths.has_hard_links(self.vault):  # a hook has no time for the search
+            from compartmentd.system import daemons
+
+            yield from (daemon.vault for daemon in daemons.of(self.vault) if daemon.reach())
+
+    def _greet(self, path: str, vault: str, *, stopping: bool) -> Stream | None:
+        stream, patience = None, Patience(self.vault)
         try:
-            with open(paths.lock_path(self.vault), "rb") as file:
-                stream = Stream.connect(os.fsdecode(file.read(4096).partition(b"\0")[0]), self._timeout)
-            stream.send(frames.encode(self._hello(stopping=name == "stop")))
+            stream = Stream.connect(path, self._timeout, patience)
+            stream.send(frames.encode(self._hello(vault, stopping=stopping)))
             kind, value = frames.receive(stream.read)
             if kind == frames.FAILED:
                 raise errors.from_wire(value)
-            if value["vault"] == os.fsencode(self.vault):  # a lock file copied with its vault names the original's
-                self._daemon_version, greeted, stream = value["version"], stream, None
+            if (served := os.fsdecode(value["vault"])) == vault:
+                self._daemon_version, patience.greeted, greeted, stream = value["version"], True, stream, None
                 return greeted
+            if paths.is_same_vault(served, vault):  # a lock file that was copied with its vault names the original's
+                return self._greet(path, served, stopping=stopping)
         except (TimeoutError, BlockingIOError):
             raise
         except (OSError, EOFError):
@@ -185,11 +201,11 @@ class Connection:
                 stream.close()
         return None
 
-    def _hello(self, *, stopping: bool) -> dict[str, object]:
+    def _hello(self, vault: str, *, stopping: bool) -> dict[str, object]:
         return {
             "protocol": frames.PROTOCOL,
             "version": __version__,
-            "vault": os.fsencode(self.vault),
+            "vault": os.fsencode(vault),
             "caller": self.options.caller,
             "agent": not self._owner,
             "chat_type": self._chat_type,
@@ -205,10 +221,11 @@ class Connection:
         """A daemon of another version is left running for as long as it works, since stopping it locks the vault."""
         if self._daemon_version == __version__ or failure["message"] not in OUTLIVED_ITS_CODE:
             return False
-        from compartmentd.system import programs
+        from compartmentd.system import daemons
 
         self.close()
-        programs.stop_daemon(self.vault, STOP_SECONDS)  # it may lack even the code for `stop`
+        for daemon in daemons.of(self.vault):
+            daemon.end()  # it may lack even the code for `stop`
         return True
 
     def _unavailable(self, message: str) -> errors.DaemonUnavailable:

@@ -92,6 +92,7 @@ class Connection:
 
     def _answer(self, frame: _Frame) -> None:
         daemon, config = self._daemon, self._daemon.settings.current()
+        housekeeping.keep_claim(daemon)
         housekeeping.lock_if_idle(daemon, config)
         if (declared := OPERATIONS.get(frame.operation)) is None:
             unknown = ProtocolMismatch(f"the running daemon ({__version__}) has no operation {frame.operation!r}")

@@ -4,18 +4,18 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
 from msgspec.structs import replace
 
+from compartmentd.daemon.claim import Claim
 from compartmentd.daemon.handover import Handover, become_daemon
 from compartmentd.errors import DaemonUnavailable
 from compartmentd.memory.lock_state import LockState
 from compartmentd.settings import LiveConfig
-from compartmentd.system import paths, sandbox
-from compartmentd.system.locks import release_lock
+from compartmentd.system import sandbox
 
 DRAIN_SECONDS = 2
 
@@ -23,7 +23,7 @@ DRAIN_SECONDS = 2
 class Daemon:
     def __init__(self, vault: str, handover: Handover) -> None:
         self.vault, self.handover = vault, handover
-        self.socket_path = Path(paths.session_dir(), handover.socket_name)
+        self.claim = Claim(vault, handover)
         self.settings = LiveConfig(vault, handover.config)
         self.state = LockState(Path(vault), handover.why_locked, handover.wrong_passphrases)
         self._answering: set[int] = set()  # the threads that are in a request
@@ -76,9 +76,7 @@ class Daemon:
     def stop(self, caller: str, then: Callable[[], None] | None = None, status: int = 0) -> NoReturn:
         try:
             self._close(caller, "stop")
-            with suppress(OSError):
-                self.socket_path.unlink()
-            release_lock(self.handover.lock_fd)
+            self.claim.give_up()
             if then:
                 then()
         finally:

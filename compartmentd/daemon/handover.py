@@ -37,10 +37,13 @@ class Handover(msgspec.Struct, frozen=True):
     reply: dict[str, bool] = {}
     wrong_passphrases: int = 0
     why_locked: str | None = None
+    lock_in_session: bool = False  # the vault's folder is read-only
+    start_fd: int | None = None  # a lock that keeps other launchers out until this process shows as a daemon
 
     @property
     def descriptors(self) -> list[int]:
-        return [fd for fd in (self.lock_fd, self.listener_fd, self.factors_fd, self.caller_fd) if fd is not None]
+        held = (self.lock_fd, self.listener_fd, self.factors_fd, self.caller_fd, self.start_fd)
+        return [fd for fd in held if fd is not None]
 
 
 def become_daemon(vault: str, handover: Handover) -> NoReturn:
@@ -53,4 +56,6 @@ def become_daemon(vault: str, handover: Handover) -> NoReturn:
 def take_over() -> Handover:
     handover = msgspec.json.decode(os.environ.pop(VARIABLE), type=Handover)
     process.keep_from_children(handover.descriptors)
-    return handover
+    if handover.start_fd is not None:
+        os.close(handover.start_fd)
+    return replace(handover, start_fd=None)

@@ -17,6 +17,12 @@ REPLACED = "another program changed or replaced its file"
 PERIOD_SECONDS = 10
 
 
+def keep_claim(daemon: Daemon) -> None:
+    """Each request checks too: a daemon that `lock` would not find must answer nobody."""
+    if not daemon.state.closing.is_set() and not daemon.claim.keep():
+        daemon.stop(CALLER, status=1)
+
+
 def lock_if_idle(daemon: Daemon, config: Config) -> None:
     """Each request checks too, so none is answered in the time between two rounds."""
     minutes = config.settings.auto_lock_minutes
@@ -30,9 +36,7 @@ def log_fault(error: Exception) -> None:
 
 
 def make_round(daemon: Daemon) -> None:
-    if not daemon.socket_path.exists():
-        logging.warning("the socket was removed, so no client can reach this daemon: stopping")
-        daemon.stop(CALLER, status=1)
+    keep_claim(daemon)
     config, store = daemon.settings.current(), daemon.state.store
     lock_if_idle(daemon, config)
     load_handlers(unlocked=store is not None)

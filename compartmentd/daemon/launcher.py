@@ -9,19 +9,27 @@ import argparse
 import json
 import os
 import sys
+from contextlib import suppress
+from typing import NamedTuple
 
 import msgspec
 
 from compartmentd import settings
+from compartmentd.daemon.claim import name_socket, take_lock
 from compartmentd.daemon.handover import Handover, become_daemon
 from compartmentd.errors import AlreadyExists, CompartmentError, DaemonUnavailable
 from compartmentd.protocol.callers import offline_asserted
-from compartmentd.system import paths, permissions, process, sockets
-from compartmentd.system.locks import try_lock
+from compartmentd.system import daemons, paths, permissions, process, sockets
 from compartmentd.unlocking import keychain, startup
 from compartmentd.version import __version__
 
 MAX_LOG = 1 << 20
+
+
+class _Locks(NamedTuple):
+    lock_fd: int
+    in_session: bool
+    start_fd: int | None
 
 
 def main() -> int:
@@ -53,8 +61,8 @@ def launch(options: argparse.Namespace) -> None:
     if os.path.isfile(vault):
         paths.refuse_incumbent(vault)
     config = settings.load(vault)
-    lock_fd = _claim(vault)
-    if lock_fd is None:
+    locks = _take_locks(vault)
+    if locks is None:
         if options.detach:
             return
         raise AlreadyExists(f"a daemon is already running for {vault}", "`compartmentctl stop` stops it")
@@ -64,11 +72,13 @@ def launch(options: argparse.Namespace) -> None:
         factors, why_locked = startup.resolve(vault, config, keyfile) if wanted else None, None
     except keychain.KeychainUnavailable as error:  # usual over ssh, where the passphrase can still be typed
         factors, why_locked = None, error.message
-    socket_name = paths.vault_key(vault) + ".sock"
+    socket_name = paths.socket_name(vault)
     handover = Handover(
         config=config,
-        lock_fd=lock_fd,
-        listener_fd=_listen(socket_name, lock_fd),
+        lock_fd=locks.lock_fd,
+        lock_in_session=locks.in_session,
+        start_fd=locks.start_fd,
+        listener_fd=_listen(socket_name, locks.lock_fd),
         socket_name=socket_name,
         assert_offline=options.assert_offline or offline_asserted(),
         foreground=not options.detach,
@@ -80,10 +90,25 @@ def launch(options: argparse.Namespace) -> None:
     become_daemon(vault, handover)
 
 
-def _claim(vault: str) -> int | None:
-    """The lock file is never deleted: two daemons could then each lock a file of that name."""
-    descriptor = permissions.open_private(paths.lock_path(vault))
-    return descriptor if try_lock(descriptor) else None
+def _take_locks(vault: str) -> _Locks | None:
+    """None if the vault has a daemon, or is about to get one."""
+    start_fd = None
+    if paths.has_hard_links(vault):  # each name has a lock file of its own
+        file = os.stat(vault)
+        with suppress(OSError):
+            if (start_fd := take_lock(paths.state_path(f"{file.st_dev} {file.st_ino}", "start"))) is None:
+                return None
+    for rival in daemons.of(vault):
+        if rival.reach():
+            return None
+        rival.end()  # it would serve its clients on, and no `lock` could reach it
+    try:
+        lock_fd, in_session = take_lock(paths.lock_path(vault)), False
+    except OSError:
+        if not os.path.isfile(vault) or os.access(os.path.dirname(vault), os.W_OK):
+            raise
+        lock_fd, in_session = take_lock(paths.session_lock_path(vault)), True
+    return None if lock_fd is None else _Locks(lock_fd, in_session, start_fd)
 
 
 def _listen(name: str, lock_fd: int) -> int:
@@ -91,11 +116,7 @@ def _listen(name: str, lock_fd: int) -> int:
     permissions.claim_folder(paths.session_dir(), "the session dir", f"set {paths.SESSION_VARIABLE} to your own")
     path = os.path.join(paths.session_dir(), name)
     listener = sockets.listen(path)
-    with open(lock_fd, "r+b", buffering=0, closefd=False) as lock:
-        # In place, and only if it differs, so that a daemon can still start on a full disk.
-        if lock.read(4096).partition(b"\0")[0] != os.fsencode(path):
-            lock.seek(0)
-            lock.write(os.fsencode(path) + b"\0")
+    name_socket(lock_fd, path)
     return listener
 
 

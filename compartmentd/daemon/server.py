@@ -66,6 +66,7 @@ async def _serve(daemon: Daemon) -> None:
             async for received in signals:
                 if received == RELOAD_SIGNAL:
                     daemon.settings.current(force=True)
+                    await to_thread.run_sync(housekeeping.keep_claim, daemon)
                 else:
                     await to_thread.run_sync(daemon.stop, housekeeping.CALLER)
 

@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from compartmentd.errors import AlreadyExists, InvalidInput
+from compartmentd.errors import AlreadyExists, InvalidInput, StorageFailed
 from compartmentd.system import paths
-from compartmentd.system.permissions import PRIVATE, make_private_folder, mode_of
+from compartmentd.system.permissions import PRIVATE, can_write_in, make_private_folder, mode_of
 
 _stranded: set[Path] = set()  # drafts that a failing disk would not let go of
 
@@ -79,14 +79,19 @@ def drafted(vault: Path, out: Path, *, overwrite: bool) -> Iterator[Path]:
     note, draft = Path(paths.state_path(str(vault), "draft-" + os.urandom(8).hex())), None
     try:
         with published(out, overwrite=overwrite) as draft:
-            make_private_folder(note.parent)
-            note.symlink_to(draft.absolute())
+            try:
+                make_private_folder(note.parent)
+                note.symlink_to(draft.absolute())
+            except OSError:
+                if can_write_in(note.parent):  # a home that has gone read-only is when a copy is most wanted
+                    raise
             yield draft
     except BaseException:
         if draft:
             _stranded.add(draft)
             _remove(draft)
-            note.unlink(missing_ok=True)
+            with suppress(OSError):
+                note.unlink()
         raise
     with suppress(OSError):
         note.unlink()
@@ -97,6 +102,14 @@ def nameless(vault: Path) -> Iterator[Path]:
     """An empty file beside the vault. Open it inside the block, after which it has no name."""
     with tempfile.NamedTemporaryFile(dir=vault.parent, prefix=f".{vault.name}.", suffix=".draft") as file:
         yield Path(file.name)
+
+
+def scratch_folder(*last_resorts: Path) -> tempfile.TemporaryDirectory[str]:
+    """A private one, even where the usual places are on a file system that has gone read-only."""
+    for place in (None, os.environ.get("XDG_RUNTIME_DIR"), "/dev/shm", *last_resorts):
+        with suppress(OSError):
+            return tempfile.TemporaryDirectory(prefix="compartment-", dir=place, ignore_cleanup_errors=True)
+    raise StorageFailed("there is no folder for temporary files", "set TMPDIR to one that can be written to")
 
 
 def remove_drafts(vault: Path) -> None:

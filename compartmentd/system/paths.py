@@ -6,6 +6,10 @@ import os
 
 from compartmentd.errors import ForeignVault, NoVault
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 SESSION_VARIABLE = "COMPARTMENT_SESSION_DIR"
 INCUMBENT_MAGIC = b"NUCV"
 
@@ -45,6 +49,47 @@ def time_zone() -> str:
 
 def lock_path(vault: str) -> str:
     return vault + ".lock"
+
+
+def session_lock_path(vault: str) -> str:
+    """The lock of a vault whose own folder is read-only."""
+    return os.path.join(session_dir(), vault_key(vault) + ".lock")
+
+
+def socket_name(vault: str) -> str:
+    return vault_key(vault) + ".sock"
+
+
+def sockets_of(vault: str) -> Iterator[str]:
+    """Where its daemon may listen: at the socket that the lock file names, or else in this session dir."""
+    try:
+        with open(lock_path(vault), "rb") as file:
+            named = os.fsdecode(file.read(4096).partition(b"\0")[0])
+    except OSError:
+        named = ""
+    if named:
+        yield named
+    if (usual := os.path.join(session_dir(), socket_name(vault))) != named:
+        yield usual
+
+
+def is_same_vault(one: str, other: str) -> bool:
+    """A real path is not unique: there are hard links, and file systems that ignore letter case."""
+    if one == other:
+        return True
+    if not (os.path.exists(one) or os.path.exists(other)):
+        one, other = lock_path(one), lock_path(other)
+    try:
+        return os.path.samefile(one, other)
+    except OSError:
+        return False
+
+
+def has_hard_links(vault: str) -> bool:
+    try:
+        return os.stat(vault).st_nlink > 1
+    except OSError:
+        return False
 
 
 def settings_path(vault: str) -> str:

@@ -43,6 +43,12 @@ def open_private(path: StrPath, *, append: bool = False) -> int:
         return os.open(path, flags, PRIVATE)
 
 
+def can_write_in(folder: StrPath) -> bool:
+    """Or make it, if it is missing."""
+    folder = os.path.abspath(folder)
+    return os.access(folder, os.W_OK) if os.path.lexists(folder) else can_write_in(os.path.dirname(folder))
+
+
 def keep_new_files_private() -> None:
     os.umask(_OTHERS)
 

@@ -11,7 +11,6 @@ from functools import cache
 from typing import IO
 
 from compartmentd.errors import NotFound
-from compartmentd.system.process import DAEMON_MODULE
 
 
 class TooMuchOutput(Exception):
@@ -65,22 +64,3 @@ def finish(child: subprocess.Popen[bytes], *, seconds: float, silent_seconds: fl
         finally:
             if child.returncode is None:
                 os.killpg(child.pid, signal.SIGKILL)
-
-
-def stop_daemon(vault: str, seconds: float) -> None:
-    """Have this user's daemon of a vault stop in good order without a request, and wait for that."""
-    import psutil
-
-    found = []
-    for process in psutil.process_iter(["cmdline", "uids"]):
-        command, uids = process.info["cmdline"] or [], process.info["uids"]
-        if command[-2:] == [DAEMON_MODULE, vault] and uids and uids.effective == os.geteuid():
-            found.append(process)
-    deadline = time.monotonic() + seconds
-    for process in found:
-        try:
-            process.terminate()
-            while process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
-                time.sleep(0.01)
-        except psutil.NoSuchProcess:
-            continue

@@ -11,21 +11,27 @@ from compartmentd.system.fast_imports import socket
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import TypeVar
+
+    A = TypeVar("A")
+    R = TypeVar("R")
 
 MAX_SUN_PATH = 100  # 104 bytes on macOS, 108 on Linux
 BACKLOG = 512
+SILENCE_SECONDS = 2.0
 
 
 class Stream:
-    """One end of a connection."""
+    """One end of a connection. `on_silence` gets the seconds waited for the other end so far, and may raise."""
 
-    def __init__(self, connection: socket.socket) -> None:
-        self._socket = connection
+    def __init__(self, connection: socket.socket, on_silence: Callable[[float], None] | None = None) -> None:
+        self._socket, self._on_silence = connection, on_silence
+        self._timeout: float | None = None
         self._buffer = bytearray()
 
     @classmethod
-    def connect(cls, path: str, timeout: float | None) -> Stream:
-        stream = cls(socket.socket(socket.AF_UNIX))
+    def connect(cls, path: str, timeout: float | None, on_silence: Callable[[float], None] | None = None) -> Stream:
+        stream = cls(socket.socket(socket.AF_UNIX), on_silence)
         try:
             stream.set_timeout(timeout)
             _reach(stream._socket.connect, path)
@@ -48,19 +54,33 @@ class Stream:
         self._socket.close()
 
     def set_timeout(self, seconds: float | None) -> None:
-        self._socket.settimeout(seconds)
+        self._timeout = seconds
+        self._socket.settimeout(min(seconds or SILENCE_SECONDS, SILENCE_SECONDS) if self._on_silence else seconds)
 
     def read(self, size: int) -> bytes:
         """So many bytes, or fewer only at the end. A small frame takes one system call."""
         buffer = self._buffer
-        while len(buffer) < size and (chunk := self._socket.recv(1 << 16)):
+        while len(buffer) < size and (chunk := self._patiently(self._socket.recv, 1 << 16)):
             buffer += chunk
         taken = bytes(buffer[:size])
         del buffer[:size]
         return taken
 
     def send(self, data: bytes) -> None:
-        self._socket.sendall(data)
+        left = memoryview(data)
+        while left:
+            left = left[self._patiently(self._socket.send, left) :]
+
+    def _patiently(self, transfer: Callable[[A], R], argument: A) -> R:
+        waited = 0.0
+        while True:
+            try:
+                return transfer(argument)
+            except TimeoutError:
+                waited += SILENCE_SECONDS
+                if not self._on_silence or (self._timeout and waited >= self._timeout):
+                    raise
+            self._on_silence(waited)
 
     def can_send(self) -> bool:
         """Whether a small frame would go without waiting for the other end to read."""
@@ -113,6 +133,16 @@ def listen(path: str) -> int:
     _reach(listener.bind, path)
     listener.listen(BACKLOG)
     return listener.detach()
+
+
+def is_listening(path: str) -> bool:
+    try:
+        Stream.connect(path, SILENCE_SECONDS).close()
+    except (TimeoutError, BlockingIOError):  # its queue is full
+        return True
+    except OSError:
+        return False
+    return True
 
 
 def _reach(bind_or_connect: Callable[[str], None], path: str) -> None:

@@ -15,7 +15,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(context: Context, args: Namespace) -> None:
     out = vault_file.absolute(args.out)
-    with vault_file.visiting(context):
+    with vault_file.visiting(context, out.parent):
         reply = vault_file.with_keys(context, args, "Recovering", Recover(bytes(out)))
     context.report(reply, lambda _: _show(reply, out), path=str(out))
 

@@ -1,10 +1,12 @@
 """`compartmentctl stop`"""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 
 from compartmentd.cli.context import Context
-from compartmentd.errors import NoVault
+from compartmentd.errors import NotAnswering, NoVault
 from compartmentd.protocol.operations.control import Stop
+from compartmentd.system import daemons
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -12,8 +14,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    try:
+    found, stopped = daemons.of(context.vault), None
+    with suppress(NoVault, NotAnswering):
         stopped = context.client.call_if_running(Stop())
-    except NoVault:
-        stopped = None
-    context.report({"running": False}, "Stopped. The vault is locked." if stopped else "The daemon is not running.")
+    if not stopped:
+        for daemon in found:
+            context.client.require_owner()
+            daemon.end()
+    said = "Stopped. The vault is locked." if stopped or found else "The daemon is not running."
+    context.report({"running": False}, said)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import shutil
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -12,6 +14,7 @@ from pathlib import Path
 import msgpack
 
 from compartmentd.errors import StorageFailed, VaultDamaged
+from compartmentd.system.files import scratch_folder
 from compartmentd.system.process import module_command
 from compartmentd.vault import cipher
 from compartmentd.vault.container import HEAD_ROW, HEADER_ROWS, Container, Scratch
@@ -31,8 +34,14 @@ MAX_RIVALS = 16  # cells that claim one row
 @contextmanager
 def held(path: Path, *, own: bool = False) -> Iterator[Container]:
     """One state of a file. Only in the daemon's `own` may SQLite undo a write that was cut short."""
-    unfinished = Path(f"{path}-journal").exists()
-    with closing(Container(path, writable=own and unfinished)) as container:
+    undo, file = own and Path(f"{path}-journal").exists(), path
+    with ExitStack() as stack:
+        if undo and not os.access(path.parent, os.W_OK):  # then it is undone in a copy
+            file = Path(stack.enter_context(scratch_folder()), path.name)
+            for suffix in ("", "-journal"):
+                shutil.copyfile(f"{path}{suffix}", f"{file}{suffix}")
+        container = stack.enter_context(closing(Container(file, writable=undo)))
+        container.path = path
         container.hold_still()
         yield container
 
