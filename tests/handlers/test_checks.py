@@ -108,7 +108,7 @@ def test_a_receiver_checks_the_signature_without_the_passphrase(home):
 
 def test_a_draft_left_by_a_killed_process_is_removed_at_the_next_unlock(home):
     leave = (
-        "import os, sys; from pathlib import Path; from compartmentd.system.drafts import drafted\n"
+        "import os, sys; from pathlib import Path; from compartmentd.system.files import drafted\n"
         "with drafted(Path(sys.argv[1]), Path('backup.vault'), overwrite=False) as draft: os._exit(0)"
     )
     subprocess.run([sys.executable, "-c", leave, home.vault], cwd=home.path, env=home.env, check=True)
