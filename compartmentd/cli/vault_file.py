@@ -12,7 +12,7 @@ from typing import TypeVar
 from compartmentd import errors
 from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
-from compartmentd.client import spawning
+from compartmentd.client import notices, spawning
 from compartmentd.errors import PassphraseNeeded
 from compartmentd.protocol.declare import Operation
 from compartmentd.protocol.operations.checks import Inventory, Problem
@@ -95,6 +95,22 @@ def keep_unlocking(context: Context, passphrase: str, *, needs_keyfile: bool, ne
         keychain.update(context.vault, passphrase, needs_keyfile=needs_keyfile, new_keyfile=new_keyfile)
     except keychain.KeychainUnavailable as error:
         output.warn(f"The keychain was not updated: {error.message}", "Run `compartment unlock --keychain` again.")
+
+
+def name_unmerged(context: Context) -> dict[str, list[str]]:
+    """Tell the owner of the copies that wait to be merged. Returns the field that names them under `--json`."""
+    if not context.client.is_private or not (copies := paths.copies_beside(context.vault, paths.UNMERGED)):
+        return {}
+    for message, mend in notices.unmerged(context.vault):
+        output.warn(f"Note: {message}; {mend}.")
+    return {"unmerged": copies}
+
+
+def name_copies_after_shred(context: Context) -> None:
+    if context.client.is_private:
+        for kind in (paths.UNMERGED, paths.REPLACED):
+            for path in paths.copies_beside(context.vault, kind):
+                output.warn(f"{path} still holds it if that copy is damaged or has other keys: delete it when done.")
 
 
 def show_problems(problems: list[Problem]) -> None:

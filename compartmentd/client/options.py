@@ -60,6 +60,13 @@ def vault_flags(vault: str) -> list[str]:
     return [] if vault == paths.default_vault() else ["--vault", vault]
 
 
+def command_line(vault: str, *words: str) -> str:
+    """A command of ours for this vault, for the user to paste."""
+    import shlex
+
+    return shlex.join(["compartment", *words, *vault_flags(vault)])
+
+
 def session_environment() -> dict[str, str]:
     """What another program must set to start ours, since it has none of this shell's environment."""
     folder = paths.session_dir()

@@ -21,8 +21,11 @@ from compartmentd.errors import (
 )
 from compartmentd.handlers.request import Request
 from compartmentd.memory.access import Identity
+from compartmentd.memory.lock_state import REPLACED
 from compartmentd.memory.locks import require_none_held
 from compartmentd.protocol import frames
+from compartmentd.protocol.operations.backups import Recover
+from compartmentd.protocol.operations.checks import Verify
 from compartmentd.protocol.operations.control import LockStatus
 from compartmentd.protocol.registry import OPERATIONS
 from compartmentd.system import paths
@@ -117,11 +120,11 @@ class Connection:
 
     def _outcome(self, request: Request, arguments: object, held: ExitStack) -> tuple[str, object]:
         try:
+            self._mind_the_file(request)
             return frames.OK, gate.perform(request, arguments, held)
         except VaultReplaced as error:
-            with suppress(OSError):
-                self._send(frames.FAILED, error.to_wire())
-            self._daemon.lock(self._who.caller, housekeeping.REPLACED)
+            failure: CompartmentError = error
+            request.then, request.state.why_locked = "lock", REPLACED
         except CompartmentError as error:
             failure = error
         except OSError as error:
@@ -133,6 +136,17 @@ class Connection:
             log = paths.log_path(self._daemon.vault)
             failure = CompartmentError(f"internal error ({type(error).__name__})", f"please report it, with {log}")
         return frames.FAILED, {key: printable(text) for key, text in failure.to_wire().items()}
+
+    def _mind_the_file(self, request: Request) -> None:
+        """Nothing is answered from memory once another program has changed or replaced the vault's file."""
+        state = request.state
+        if state.store is None or not state.store.file_is_replaced():
+            return
+        if request.declared.needs_key:
+            raise VaultReplaced
+        if request.declared.operation not in (Verify, Recover):  # which read the file, and may need our keys for that
+            self._daemon.lock(self._who.caller, REPLACED)  # the client asks the next image
+        request.then, state.why_locked = "lock", REPLACED
 
     def _lock(self, kind: str, value: object) -> NoReturn:
         """The next image has the last word, so that the client knows that the keys are gone."""

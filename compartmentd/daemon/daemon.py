@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from compartmentd.daemon.claim import Claim
 from compartmentd.daemon.handover import Handover, become_daemon
 from compartmentd.errors import DaemonUnavailable
-from compartmentd.memory.lock_state import LockState
+from compartmentd.memory.lock_state import REPLACED, LockState
 from compartmentd.settings import LiveConfig
 from compartmentd.system import sandbox
 
@@ -60,6 +60,8 @@ class Daemon:
         """Python cannot wipe memory, so a lock replaces the process. The new image sends the caller its reply."""
         try:
             self._close(caller, "lock")
+            if self.state.store and (cause := self.state.store.not_saved):
+                why = f"{REPLACED}, and what only the daemon had could not be saved: {cause}"
             handover = replace(
                 self.handover,
                 config=self.settings.current(),

@@ -3,7 +3,7 @@
 import time
 from contextlib import ExitStack
 
-from compartmentd.errors import Denied, VaultLocked
+from compartmentd.errors import Denied, VaultLocked, WrongPassphrase
 from compartmentd.handlers.replies import for_a_model
 from compartmentd.handlers.request import Request, handler_of
 from compartmentd.protocol import validation
@@ -12,6 +12,8 @@ from compartmentd.protocol import validation
 def perform(request: Request, arguments: object, held: ExitStack) -> object:
     """The handler's reply. The locks that it takes stay in `held`, so that nothing comes between it and a lock."""
     declared, state = request.declared, request.state
+    if request.who.agent:
+        state.agents.add(request.who.caller)
     if not declared.agent:
         request.access.require_owners_rights()
     if declared.private and request.access.outsider:
@@ -34,5 +36,11 @@ def perform(request: Request, arguments: object, held: ExitStack) -> object:
         state.last_used = time.time()
     if declared.confirm:
         state.confirm(passphrase or "")
-    reply = handler_of(declared)(request, given)
+    was_locked = state.store is None
+    try:
+        reply = handler_of(declared)(request, given)
+    except BaseException as failure:
+        if was_locked and passphrase is not None and not isinstance(failure, WrongPassphrase):
+            request.then = "lock"  # the keyslot may have opened
+        raise
     return for_a_model(reply) if request.who.agent else reply

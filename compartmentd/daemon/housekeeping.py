@@ -9,11 +9,12 @@ import traceback
 from compartmentd.daemon.daemon import Daemon
 from compartmentd.errors import CompartmentError, VaultReplaced
 from compartmentd.handlers.request import load_handlers
+from compartmentd.memory.lock_state import REPLACED
 from compartmentd.memory.types import Author
+from compartmentd.protocol.callers import DAEMON
 from compartmentd.settings import Config
 
-CALLER = Author("daemon")
-REPLACED = "another program changed or replaced its file"
+CALLER = Author(DAEMON)
 PERIOD_SECONDS = 10
 
 
@@ -42,6 +43,8 @@ def make_round(daemon: Daemon) -> None:
     load_handlers(unlocked=store is not None)
     if store is None:
         return
+    if store.file_is_replaced():
+        daemon.lock(CALLER, REPLACED)
     store.tally_searches()
     if config.settings.expire_memories and not store.vault.read_only:
         from compartmentd.memory.expiry import remove_expired

@@ -49,8 +49,11 @@ def _unlock_at_start(daemon: Daemon, descriptor: int) -> None:
     try:
         with daemon.state.file_lock:
             daemon.state.unlock(Factors.of(given.passphrase, read_keyfile(given.keyfile)))
-    except (CompartmentError, OSError) as error:
-        why = f"it could not be unlocked with {given.origin}: {error}"
+    except Exception as error:  # noqa: BLE001 (whatever it was, this process may hold the key)
+        foreseen = isinstance(error, CompartmentError | OSError)
+        if not foreseen:
+            housekeeping.log_fault(error)
+        why = f"it could not be unlocked with {given.origin}: {error if foreseen else type(error).__name__}"
         logging.error("%s", why)
         if daemon.handover.foreground:
             daemon.stop(housekeeping.CALLER, status=getattr(error, "exit_status", 1))

@@ -13,6 +13,7 @@ from compartmentd.errors import (
 )
 from compartmentd.handlers.request import Request, handles_request
 from compartmentd.memory.call import Call
+from compartmentd.memory.lock_state import REPLACED
 from compartmentd.memory.relations import count_relations
 from compartmentd.memory.types import PACKS
 from compartmentd.protocol.operations.control import (
@@ -30,6 +31,7 @@ from compartmentd.protocol.operations.control import (
 )
 from compartmentd.unlocking.startup import lock_marker, stay_locked
 from compartmentd.vault.keyslots import Factors
+from compartmentd.vault.repair.salvage import open_any
 from compartmentd.vault.vault import Vault
 from compartmentd.version import __version__
 
@@ -58,13 +60,14 @@ def unlock(request: Request, given: Unlock) -> LockStatus:
         state.confirm(given.passphrase, given.keyfile)
     elif given.once:
         with state.guesses.trying():
-            Vault.open(state.path, factors).close()
+            open_any(state.path, factors).close()
         request.then = "lock"  # the check left keys in this process's memory
         return LockStatus(locked=True)
     else:
         state.unlock(factors)
-    lock_marker(str(state.path)).unlink(missing_ok=True)
-    reply = LockStatus(locked=False)
+    if (marker := lock_marker(str(state.path))).exists():
+        marker.unlink(missing_ok=True)
+    reply = LockStatus(locked=False, model_problem=state.model_problem if request.access.at_command_line else None)
     _tell_if_read_only(request.call, reply)
     return reply
 
@@ -103,6 +106,7 @@ def _status(request: Request) -> Status:
     if access.at_command_line:
         reply.exists, reply.running, reply.vault = exists, True, os.fsencode(state.path).decode(errors="replace")
         reply.pid, reply.version, reply.network_guard = os.getpid(), __version__, request.network_guard
+        reply.model_problem, reply.replaced = state.model_problem, (state.why_locked or "").startswith(REPLACED)
     return reply
 
 

@@ -9,6 +9,7 @@ from compartmentd.handlers.request import Request, handles_request
 from compartmentd.handlers.vault_file import VaultFile
 from compartmentd.memory.merge.vaults import Merge
 from compartmentd.protocol.operations.merge import Merged, MergeVault
+from compartmentd.vault.repair import rescue
 from compartmentd.vault.repair.salvage import sound
 from compartmentd.vault.repair.verify import History
 from compartmentd.vault.vault import Vault
@@ -32,5 +33,7 @@ def merge(request: Request, given: MergeVault) -> Merged:
         hint = "nothing was merged; `compartment --vault OTHER recover NEW.vault` makes a copy that can be"
         raise VaultDamaged(f"the other vault cannot be merged: {damage.message}", hint) from None
     counts, changed = merging.finish(request.call.author)
+    if not given.dry_run:
+        rescue.discard(file.path, file.other(given.path))
     counted = {name: counts[name] for name, kind in Merged.annotations.items() if kind is int}
     return Merged(**counted, conflicts=merging.conflicts, changed=changed, dry_run=given.dry_run)

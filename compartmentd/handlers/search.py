@@ -96,6 +96,8 @@ def reindex(request: Request, given: Reindex) -> Reindexed:
             raise InvalidInput(f"model: the folder's name, {os.fsdecode(given.model)!r}, is not UTF-8") from None
         featurizer = load_model(folder)
     embedded = store.reindex(request.call.author, featurizer, folder, progress, re_embed=given.re_embed)
+    if given.model:
+        request.state.model_problem = None
     del request.call  # which holds the old catalog. The unlock froze that out of the collector's sight
     gc.unfreeze()
     gc.collect()

@@ -15,8 +15,9 @@ from compartmentd.agents.hooks import entries
 from compartmentd.agents.known import AGENTS, Agent
 from compartmentd.agents.probe import ProbeFailed
 from compartmentd.agents.server_entry import ServerEntry, is_switched_off
+from compartmentd.client import notices
 from compartmentd.client.compartment import Compartment
-from compartmentd.client.options import vault_flags
+from compartmentd.client.options import command_line as _command
 from compartmentd.errors import CompartmentError, NotRunning, NoVault, VaultDamaged, VaultLocked
 from compartmentd.install import service
 from compartmentd.protocol.operations.control import GetStatus
@@ -44,6 +45,7 @@ def examine(vault: str) -> Iterator[Check]:
         "vault": _vault,
         "settings": _settings,
         "daemon": _daemon,
+        "copies": _copies,  # after the daemon, which saves one when it is asked
         "service": _service,
         **{agent.name: partial(_client, agent) for agent in AGENTS},
         "hooks": _hooks,
@@ -78,6 +80,13 @@ def _vault(vault: str) -> Iterator[Sighting]:
         yield "fault", "the vault or its folder cannot be written", "check their owner and their mode"
 
 
+def _copies(vault: str) -> Iterator[Sighting]:
+    for message, mend in notices.unmerged(vault):
+        yield "fault", message, mend
+    for path in paths.copies_beside(vault, paths.REPLACED):
+        yield "note", f"a restore set {path} aside", "merge it if you need what only it has, and delete it"
+
+
 def _settings(vault: str) -> Iterator[Sighting]:
     path = settings.path_of(vault)
     settings.load(vault)
@@ -93,7 +102,11 @@ def _daemon(vault: str) -> Iterator[Sighting]:
     except NotRunning:
         yield "note", "not running, so the vault is locked", VaultLocked.hint
         return
-    if status.locked:
+    if status.model_problem:
+        yield "fault", status.model_problem, notices.MEND_MODEL
+    if status.replaced:
+        yield "fault", f"the vault is locked: {status.reason}", VaultLocked.hint
+    elif status.locked:
         yield "note", status.reason or VaultLocked.message, VaultLocked.hint
     elif status.read_only:
         yield "fault", f"the vault is read-only: {status.warning}", status.hint or VaultDamaged.hint
@@ -178,7 +191,3 @@ def _provider(vault: str) -> Iterator[Sighting]:
         yield "note", "the server is on beside the provider, so Hermes's model gets each tool twice", integrate
     else:
         yield "ok", "Hermes uses Compartment as its memory provider", ""
-
-
-def _command(vault: str, *words: str) -> str:
-    return shlex.join(["compartment", *words, *vault_flags(vault)])

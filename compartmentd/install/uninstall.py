@@ -64,6 +64,7 @@ def purge(vault: str) -> list[str]:
     # What `restore` set aside, and what a killed command left, hold the same memories.
     folder, name = Path(vault).parent, glob.escape(Path(vault).name)
     files += [*folder.glob(f"{name}.replaced-*"), *folder.glob(f".{name}.*.draft*")]
+    files += map(Path, paths.copies_beside(vault, paths.UNMERGED))
     if vault == paths.default_vault():
         files += [*backup_dir().glob("*"), *state.glob("starter-*"), saving.notes_path()]
     with _no_daemon(vault):

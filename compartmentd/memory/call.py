@@ -21,7 +21,6 @@ from compartmentd.memory.types import PACKS, Author, Grant, Memory, Relation
 from compartmentd.protocol.projects import CAPTURES
 from compartmentd.recall.entries import Filter
 from compartmentd.settings import Config, FileGrant
-from compartmentd.vault.records import Kind
 
 if TYPE_CHECKING:  # a locked daemon has loaded neither the model nor its libraries
     from compartmentd.memory.store import Store
@@ -55,10 +54,11 @@ class Call:
         return Author(self.who.caller)
 
     def require_trustworthy_grants(self) -> None:
-        """Damage may have taken a grant with it, and a missing grant would open everything."""
-        vault = self.store.vault
-        if vault.damaged and not self.access.owner and (Kind.GRANT in vault.head.kinds or not vault.head.rows):
-            raise VaultDamaged("the vault is damaged and its grants cannot be trusted, so only its owner may read it")
+        if not self.access.owner and self.store.grants_in_doubt:
+            problem = self.store.vault.read_only
+            state = "damaged" if self.store.vault.damaged else "an older or diverged copy"
+            message = f"the vault is {state} and its grants cannot be trusted, so only its owner may read it"
+            raise VaultDamaged(message, problem.hint if problem else None)
 
     @property
     def today(self) -> date:

@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from compartmentd.errors import InvalidInput, KeyfileNeeded, NoVault, VaultLocked, WrongPassphrase
 from compartmentd.memory.locks import Rank, RankedLock, require_none_held
 from compartmentd.vault.keyslots import Factors
+from compartmentd.vault.repair.salvage import Remains, open_any
 from compartmentd.vault.vault import Vault
 
 if TYPE_CHECKING:  # a locked daemon has loaded neither the model nor its libraries
@@ -24,6 +25,7 @@ if TYPE_CHECKING:  # a locked daemon has loaded neither the model nor its librar
     from compartmentd.recall.model.features import Featurizer
 
 FREE_GUESSES, MAX_DELAY_SECONDS = 3, 30
+REPLACED = "another program changed or replaced its file"
 
 
 def delay_after(wrong: int) -> int:
@@ -74,6 +76,8 @@ class LockState:
     def __init__(self, path: Path, why_locked: str | None = None, wrong_passphrases: int = 0) -> None:
         self.path, self.why_locked = path, why_locked
         self.store: Store | None = None
+        self.model_problem: str | None = None  # why the bundled model stands in for the vault's own
+        self.agents: set[str] = set()  # the callers that have asked something of this process
         self.last_used = time.time()  # the wall clock, which goes on while a laptop sleeps
         self.closing = threading.Event()  # a lock or a stop has begun
         self.file_lock = RankedLock(Rank.FILE)
@@ -96,7 +100,7 @@ class LockState:
         with self.guesses.trying():
             header.open(self.factors(passphrase, keyfile))
 
-    def unlock(self, factors: Factors, opener: Callable[[Path, Factors], Vault] = Vault.open) -> None:
+    def unlock(self, factors: Factors, opener: Callable[[Path, Factors], Vault] = open_any) -> None:
         """For a locked vault, with `file_lock` held."""
         pool = ThreadPoolExecutor(1)
         bundled = pool.submit(_load_model, None)  # while Argon2 runs
@@ -104,27 +108,34 @@ class LockState:
         with self.guesses.trying():
             vault = opener(self.path, factors)
         try:
-            featurizer = _own_model(vault) or bundled.result()
+            featurizer = self._own_model(vault) or bundled.result()
             from compartmentd.memory.store import Store
 
-            self.store = Store(vault, featurizer, factors.keyfile_digest if vault.header.needs_keyfile else None)
+            keyfile_digest = factors.keyfile_digest if vault.header.needs_keyfile else None
+            store = Store(vault, featurizer, keyfile_digest)
+            if vault.damaged and not isinstance(vault, Remains):  # SQLite stops at the first bad page
+                vault.close()
+                vault = Remains.of(self.path, lambda _: (store.vault.header, store.vault.keys))
+                store = Store(vault, featurizer, keyfile_digest)
+            self.store = store
         except BaseException:
             vault.close()
             raise
         self.why_locked, self.last_used = None, time.time()
         gc.freeze()  # what is loaded stays, so a collection need never walk it
 
+    def _own_model(self, vault: Vault) -> Featurizer | None:
+        """Where the vault's own model is missing or broken, the vault must still open: the bundled one stands in."""
+        try:
+            return _load_model(vault.head.model) if vault.head.model else None
+        except InvalidInput as error:
+            cause = error.message.removeprefix("model: ")
+            self.model_problem = f"the bundled model stands in for the one in {vault.head.model}, since {cause}"
+            logging.warning("%s", self.model_problem)
+            return None
+
 
 def _load_model(folder: str | None) -> Featurizer:
     from compartmentd.recall.model.features import load_model
 
     return load_model(folder)
-
-
-def _own_model(vault: Vault) -> Featurizer | None:
-    """On a machine that lacks the vault's own model, the vault must still open: the bundled one stands in."""
-    try:
-        return _load_model(vault.head.model) if vault.head.model else None
-    except InvalidInput:
-        logging.warning("the vault's model is missing, so the bundled one is used")
-        return None

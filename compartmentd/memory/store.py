@@ -12,20 +12,23 @@ from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from compartmentd.errors import CompartmentError, ReadOnly, StorageFailed, VaultLocked
+from compartmentd.errors import CompartmentError, ReadOnly, StorageFailed, VaultLocked, VaultReplaced
 from compartmentd.memory import indexing, packs
 from compartmentd.memory.clock import Timekeeper
 from compartmentd.memory.indexing import labelled
 from compartmentd.memory.locks import Rank, RankedLock
+from compartmentd.memory.recovery import Recovery
 from compartmentd.memory.rescan import Rescan
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Author, InstalledPack
+from compartmentd.memory.widening import GrantsNote
 from compartmentd.recall.model.features import Featurizer
 from compartmentd.system import files
 from compartmentd.vault.keyslots import Factors
 from compartmentd.vault.progress import STEP, Progress
 from compartmentd.vault.records import Kind, Record
-from compartmentd.vault.repair import rewrite
+from compartmentd.vault.repair import rescue, rewrite
+from compartmentd.vault.repair.salvage import Remains
 from compartmentd.vault.vault import OtherCopy, Vault
 from compartmentd.vault.writing import Change
 
@@ -51,6 +54,8 @@ class Store:
         self._unflushed: Counter[str] = Counter()
         self._bulk_reads: dict[int, float] = {}  # when each of the latest was audited
         self._closed = False
+        self.not_saved: str | None = None  # why not, if its file was replaced and it could not be saved
+        self._grants_note = GrantsNote(vault.container.path)
         files.remove_drafts(vault.container.path)
         self.catalog, remade = indexing.load(vault.records(), featurizer)
         if remade and not vault.read_only and not vault.signed:  # writing would drop the signature
@@ -60,6 +65,32 @@ class Store:
                 logging.warning("rebuilt search data was not saved: %s", error)
         self.timekeeper, self.rescan = Timekeeper(vault.container.path), Rescan(vault)
         self.rescan.run(self.catalog, self.write)
+        self._no_grant_lost = isinstance(vault, Remains) and not Recovery(vault.verification, "").grant_may_be_lost
+        self.note_grants()
+
+    @property
+    def grants_in_doubt(self) -> bool:
+        """Damage may have taken a grant with it, and an older file may bring one back."""
+        vault = self.vault
+        if vault.damaged and not self._no_grant_lost and (Kind.GRANT in vault.head.kinds or not vault.head.rows):
+            return True
+        return bool(vault.read_only) and self._grants_note.matches(self.catalog.grants, vault.head.salt) is False
+
+    def note_grants(self) -> None:
+        if not self.vault.read_only:
+            self._grants_note.record(self.catalog.grants, self.vault.head.salt)
+
+    def file_is_replaced(self) -> bool:
+        """One `stat`, and no wait for a writer, unless the file has been touched."""
+        if self.vault.container.untouched:
+            return False
+        with self._writer:
+            return not self._closed and self.vault.is_replaced()
+
+    def callers(self) -> set[str]:
+        with self._writer:
+            self.require_open()
+            return self.vault.callers()
 
     def write(self, author: Author, action: str, plan: Callable[[Transaction], R]) -> R:
         """Run a plan and make its changes durable. Writes that wait together commit together."""
@@ -90,6 +121,7 @@ class Store:
             records = sorted(records, key=lambda record: (record.kind != Kind.GRANT, record.kind != Kind.TOMBSTONE))
             for start in range(0, len(records), STEP):
                 self._show(records[start : start + STEP])
+            self.note_grants()
 
     def rekey(self, author: Author, action: str, factors: Factors, progress: Progress) -> None:
         with self._writer:
@@ -137,14 +169,23 @@ class Store:
             if self._closed:
                 return
             self.tally_searches()
+            replaced = self.vault.is_replaced()
             try:
-                if self._unflushed or not self.vault.signed:  # a signature is not spent on a visit that did nothing
+                # A signature is not spent on a visit that did nothing.
+                if not replaced and (self._unflushed or not self.vault.signed):
                     self.vault.commit([Change(caller, action, searches=dict(self._unflushed))])
             except CompartmentError as error:  # nothing may stand in the way of a lock
                 logging.warning("the %s was not audited: %s", action, error.code)
+                replaced = isinstance(error, VaultReplaced)
             self._closed = True
             self.rescan.note()
             self.vault.close()
+            try:
+                if replaced:
+                    rescue.save(self.vault, self.catalog.stored)
+            except (CompartmentError, OSError) as error:
+                logging.error("the vault's file was replaced, and what it held could not be saved: %s", error)
+                self.not_saved = str(error)
 
     def require_open(self) -> None:
         if self._closed:
@@ -191,6 +232,7 @@ class Store:
             changes[0] = replace(changes[0], searches=dict(self._unflushed))
             self.vault.commit(changes)
             self._unflushed.clear()
+            rescue.pass_on_erasures(self.vault, changes)
         else:
             self.vault.container.require_unchanged()  # "already stored" must be true of the file, too
         # Only after the commit: recall must never show what a power cut could take back.
@@ -204,6 +246,8 @@ class Store:
             if record.kind == Kind.TOMBSTONE and (removed := self.catalog.get(InstalledPack, record.id)):
                 self.catalog.remove_pack(packs.fact_ids(packs.unpack(removed)))
         self.catalog.apply(records)
+        if any(record.kind == Kind.GRANT for record in records):
+            self.note_grants()
         for record in records:
             if record.kind == Kind.PACK:
                 indexing.add_installed(self.catalog, record)

@@ -5,6 +5,7 @@ import os
 from compartmentd.errors import InvalidInput
 
 OWNER = "user"  # the caller of a command that names none
+DAEMON = "daemon"  # the author of what is done unasked
 CHAT_TYPES = ("direct", "group", "channel")
 
 TYPE_CHECKING = False

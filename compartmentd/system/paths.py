@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from compartmentd.errors import ForeignVault, NoVault
 
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
 SESSION_VARIABLE = "COMPARTMENT_SESSION_DIR"
 INCUMBENT_MAGIC = b"NUCV"
+# The copies that lie beside a vault: what `restore` set aside, and what a daemon saved when its file was replaced.
+REPLACED, UNMERGED = "replaced", "unmerged"
 
 
 def home_dir() -> str:
@@ -94,6 +97,24 @@ def has_hard_links(vault: str) -> bool:
 
 def settings_path(vault: str) -> str:
     return vault + ".config.json"
+
+
+def dated_name(vault: str, kind: str) -> str:
+    """A free name for a copy beside the vault."""
+    name = stem = f"{vault}.{kind}-{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}"
+    count = 1
+    while os.path.lexists(name):
+        name = f"{stem}-{(count := count + 1)}"
+    return name
+
+
+def copies_beside(vault: str, kind: str) -> list[str]:
+    folder, start = os.path.split(f"{vault}.{kind}-")
+    try:
+        names = sorted(name for name in os.listdir(folder) if name.startswith(start))
+    except OSError:
+        return []
+    return [os.path.join(folder, name) for name in names if name.removeprefix(start).replace("-", "").isdigit()]
 
 
 def vault_key(vault: str) -> str:

@@ -10,7 +10,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from compartmentd.errors import NoVault, StorageFailed, VaultDamaged, VaultReplaced
 from compartmentd.system.files import nameless
@@ -54,6 +54,24 @@ _ENVIRONMENT_FAULTS = {
 }
 
 
+class AlteredSchema(VaultDamaged):
+    """SQLite reads the file, but it is not as we make it."""
+
+
+class _Version(NamedTuple):
+    file: tuple[int, int]  # its device and inode
+    content: tuple[int, int]  # its size and modification time
+    touched: int  # its change time, which backup tools alter too, by linking the file or setting attributes
+
+
+def _version_of(path: Path) -> _Version | None:
+    try:
+        found = os.stat(path)
+    except OSError:
+        return None
+    return _Version((found.st_dev, found.st_ino), (found.st_size, found.st_mtime_ns), found.st_ctime_ns)
+
+
 @contextmanager
 def translated_errors() -> Iterator[None]:
     try:
@@ -67,13 +85,14 @@ def translated_errors() -> Iterator[None]:
 class Container:
     """One connection, for one thread at a time."""
 
-    _undo_pending = False
+    _undo_pending = _writing = False
 
     def __init__(self, path: Path, *, new: bool = False, writable: bool = True) -> None:
         """Open a vault's file; with `new`, make the tables in an empty one."""
         self.path = path
         if not path.is_file():
             raise NoVault(f"there is no vault at {path}")
+        opened = _version_of(path)
         with translated_errors():
             self._db = sqlite3.connect(
                 f"{path.as_uri()}?mode={'rw' if writable else 'ro'}",
@@ -92,7 +111,8 @@ class Container:
             except BaseException:
                 self._db.close()
                 raise
-        self._committed = self._identity()
+        self._committed = opened
+        self.note_own_change()  # SQLite may have undone a write that was cut short
 
     def close(self) -> None:
         self._db.close()
@@ -150,11 +170,27 @@ class Container:
         self._db.backup(copy, pages=PAGES_AT_ONCE, progress=lambda *_: progress.advance(PAGES_AT_ONCE))
 
     @property
+    def untouched(self) -> bool:
+        """One `stat`, from any thread. If it is false, `replaced` tells more."""
+        return self._is_as_committed(slice(None))
+
+    @property
     def replaced(self) -> bool:
-        found, committed = self._identity(), self._committed
-        if self._undo_pending and found and committed:  # whoever reads next plays the journal back into the file
-            return found[:2] != committed[:2]
-        return found != committed
+        return not self._is_as_committed(slice(2))
+
+    def _is_as_committed(self, compared: slice) -> bool:
+        found, committed = _version_of(self.path), self._committed
+        if not found or not committed:
+            return False
+        if self._writing or self._undo_pending:  # whoever reads next plays the journal back into the file
+            return found.file == committed.file
+        return found[compared] == committed[compared]
+
+    def note_own_change(self) -> None:
+        """A file that has taken our file's name meanwhile is not ours."""
+        found = _version_of(self.path)
+        if found and self._committed and found.file == self._committed.file:
+            self._committed = found
 
     def require_unchanged(self) -> None:
         if self.replaced:
@@ -164,6 +200,7 @@ class Container:
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """On leaving, the change is durable; or it raises."""
         self.require_unchanged()
+        self._writing = True
         try:
             with translated_errors(), self._db:
                 self._db.execute("BEGIN IMMEDIATE")
@@ -173,15 +210,8 @@ class Container:
             self._undo_pending = os.path.exists(f"{self.path}-journal")
             raise
         finally:
-            self._committed = self._identity()
-
-    def _identity(self) -> tuple[int, ...] | None:
-        try:
-            found = os.stat(self.path)
-        except FileNotFoundError:
-            return None
-        # Not the change time: backup tools alter it by linking the file or setting attributes.
-        return found.st_dev, found.st_ino, found.st_size, found.st_mtime_ns
+            self.note_own_change()
+            self._writing = False
 
     def _check_schema(self) -> None:
         """A trigger or view could copy keys or rewrite rows, so any object that is not ours is refused."""
@@ -191,14 +221,14 @@ class Container:
             odd = [each for each in found if each not in ours] + [each for each in ours if each not in found]
             name = (odd or found)[0][1]
             shown = name[:64].decode(errors="replace") if isinstance(name, bytes) else name
-            raise VaultDamaged(f"{self.path} is not a vault, or its tables were altered: see {shown!r} in its schema")
+            raise AlteredSchema(f"{self.path} is not a vault, or its tables were altered: see {shown!r} in its schema")
 
 
 class Scratch(Container):
     """Stands in for the file at `path`, with tables of its own. Their file has no name, so no crash leaves it."""
 
     def __init__(self, path: Path, db: sqlite3.Connection) -> None:
-        self.path, self._db, self._committed = path, db, None
+        self.path, self._db, self._committed = path, db, _version_of(path)
 
     @classmethod
     def empty(cls, path: Path) -> Scratch:
@@ -208,13 +238,10 @@ class Scratch(Container):
             db.executescript(";".join(SCHEMA.values()))
         return cls(path, db)
 
-    def _identity(self) -> None:
-        return None
-
 
 def _throwaway(file: Path | str) -> sqlite3.Connection:
     """For a file that is given up if writing it fails."""
-    db = sqlite3.connect(file, isolation_level=None)
+    db = sqlite3.connect(file, isolation_level=None, check_same_thread=False)
     db.text_factory = bytes
     for pragma in ("journal_mode = OFF", "synchronous = OFF", "cell_size_check = ON"):
         db.execute(f"PRAGMA {pragma}")

@@ -21,11 +21,12 @@ from msgspec.structs import replace
 from compartmentd.errors import CompartmentError, ReadOnly, StorageFailed, VaultDamaged, VaultReplaced
 from compartmentd.system.files import published
 from compartmentd.vault import cipher
-from compartmentd.vault.audit import entry_hash, read_chain
+from compartmentd.vault.audit import decode_entry, entry_hash, read_chain
 from compartmentd.vault.container import EVERY_RECORD, HEAD_ROW, ONE_RECORD, SIGNATURE_ROW, Container
 from compartmentd.vault.head import Head, Tally
 from compartmentd.vault.keys import Keys, Role
 from compartmentd.vault.keyslots import Factors, Header
+from compartmentd.vault.ledger import Ledger
 from compartmentd.vault.progress import Progress
 from compartmentd.vault.records import Record, open_record
 from compartmentd.vault.witness import Witness
@@ -57,6 +58,7 @@ class Vault:
         self.container, self.header, self.keys = container, header, keys
         self.witness = Witness(container.path, header.vault_id)
         self.damaged = False
+        self.ledger: Ledger | None = None  # once it has been read whole
         self.read_only: CompartmentError | None = ReadOnly("the vault has not been read yet")
         self._rows: dict[str, int] = {}
         self._writer = os.urandom(WRITER_SIZE)
@@ -91,7 +93,7 @@ class Vault:
     def records(self) -> Iterator[Record]:
         """Every authentic record, in the order first written. At the end, `damaged` and `read_only` are settled."""
         tally, whole = Tally(self.keys), self.plain_head is not None
-        rows = {}
+        rows, ledger = {}, Ledger()
         try:
             for row, wrapped_key, box, features in self.container.rows(EVERY_RECORD):
                 try:
@@ -102,20 +104,29 @@ class Vault:
                 tally.add(Role.KEY, row, wrapped_key)
                 tally.add(Role.BODY, row, box)
                 rows[record.id] = row
+                assert record.revision
+                ledger.note(record, record.revision)
                 yield record
             whole &= next(self.container.rows("SELECT count(*) FROM keys")) == (len(rows),)
-            self.tally_rest(tally)
+            self.tally_rest(tally, ledger)
         except VaultDamaged:
             whole = False
         self._rows = rows
         self.settle(whole and tally.matches(self.head))
+        if not self.damaged:
+            self.ledger = ledger
 
-    def tally_rest(self, tally: Tally) -> None:
+    def tally_rest(self, tally: Tally, ledger: Ledger | None = None) -> None:
         """Add the rows that are no records."""
-        audit = self.container.rows("SELECT row, box FROM audit")
+        audit = self.container.rows("SELECT row, box FROM audit ORDER BY row")
         for role, boxes in ((Role.HEADER, self.container.headers().items()), (Role.AUDIT, audit)):
             for row, box in boxes:
-                tally.add(role, row, box if isinstance(box, bytes) else b"")
+                value = box if isinstance(box, bytes) else b""
+                tally.add(role, row, value)
+                if ledger and role is Role.AUDIT:
+                    ledger.entries.append(value)
+                elif ledger:
+                    ledger.header = value
 
     def read(self, record_id: str) -> Record | None:
         if (row := self._rows.get(record_id)) is None:
@@ -127,7 +138,11 @@ class Vault:
 
     def reopen(self, header: Header, keys: Keys) -> None:
         """Go on with the file that a rekey put in place. Its records are in the same rows."""
-        rekeyed = Vault(Container(self.container.path), header, keys)
+        before, self.ledger = self.ledger, None  # if this fails, nothing is to be saved under the old keys
+        rekeyed, ledger = Vault(Container(self.container.path), header, keys), Ledger()
+        rekeyed.tally_rest(Tally(keys), ledger)
+        if before:
+            ledger.versions, self.ledger = before.versions, ledger
         self.container.close()
         self.container, self.header, self.keys = rekeyed.container, header, keys
         self.head, self.plain_head = rekeyed.head, rekeyed.plain_head
@@ -154,6 +169,8 @@ class Vault:
             raise
         self.head, self.plain_head = writing.head, plain_head
         self._rows.update(writing.new_rows)
+        if self.ledger:
+            self.ledger.extend(writing.ledger)
 
     def commit_merge(self, caller: str, records: Sequence[Record], other: OtherCopy, progress: Progress) -> None:
         """A record that has a revision keeps it. The audit chain gains the other copy's entries, and joins its tip."""
@@ -199,6 +216,26 @@ class Vault:
         """`catching_up` is for the merge that brings what a vault is behind on."""
         if self.read_only and not (catching_up and self.read_only is BEHIND):
             raise ReadOnly(self.read_only.message, self.read_only.hint)
+
+    def is_replaced(self) -> bool:
+        """By another program. A copy may keep the file's size and time, so the head settles any doubt."""
+        if self.container.untouched:
+            return False
+        if self.container.replaced:
+            return True
+        try:
+            with closing(Container(self.container.path, writable=False)) as afresh:  # ours would answer from its cache
+                if Vault(afresh, self.header, self.keys).plain_head != self.plain_head:
+                    return True
+        except CompartmentError:
+            return True
+        self.container.note_own_change()
+        return False
+
+    def callers(self) -> set[str]:
+        """Whoever the audit chain names."""
+        chain = (decode_entry(plain) for _, plain in read_chain(self.container, self.keys) if plain)
+        return {name for entry in chain for name in (entry.caller, *entry.searches)}
 
     @property
     def signed(self) -> bool:

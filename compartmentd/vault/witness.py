@@ -31,3 +31,16 @@ class Witness:
                 os.close(descriptor)
         except OSError as error:
             logging.warning("the vault's head could not be noted, so a rollback may go unseen: %s", error.strerror)
+
+
+class NoWitness(Witness):
+    """For a copy that is changed where it lies, and is no vault in use."""
+
+    def __init__(self) -> None:
+        pass
+
+    def last_seen(self) -> None:
+        return None
+
+    def record(self, last_change: bytes) -> None:
+        pass

@@ -16,6 +16,7 @@ from compartmentd.vault.container import HEAD_ROW, HEADER_ROWS, ONE_RECORD, SIGN
 from compartmentd.vault.fields import encode_over
 from compartmentd.vault.head import Head, Tally
 from compartmentd.vault.keys import Keys, Role
+from compartmentd.vault.ledger import Ledger
 from compartmentd.vault.records import Kind, Record, Revision, open_record, seal_features, seal_record, unwrap_key
 
 
@@ -37,6 +38,7 @@ class Writing:
     def __init__(self, db: sqlite3.Connection, keys: Keys, head: Head, rows: dict[str, int], writer: bytes) -> None:
         self.head = head
         self.new_rows: dict[str, int] = {}
+        self.ledger = Ledger()
         self._db, self._keys, self._rows, self._writer = db, keys, rows, writer
         self._tally = Tally(keys, head)
         self._kinds = set(head.kinds)
@@ -82,12 +84,14 @@ class Writing:
         self._tally.add(Role.KEY, row, wrapped_key)
         self._tally.add(Role.BODY, row, box)
         self._kinds.add(int(record.kind))
+        self.ledger.note(record, revision)
 
     def append_audit(self, plain: bytes) -> bytes:
         (row,) = self._db.execute("SELECT coalesce(max(row), 0) + 1 FROM audit").fetchone()
         box = cipher.seal(self._keys.audit, plain, self._keys.context(Role.AUDIT, row))
         self._db.execute("INSERT INTO audit VALUES (?, ?)", (row, box))
         self._tally.add(Role.AUDIT, row, box)
+        self.ledger.entries.append(box)
         return entry_hash(plain)
 
     def put_features(self, record_id: str, features: bytes) -> None:

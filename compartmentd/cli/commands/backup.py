@@ -18,6 +18,6 @@ def run(context: Context, args: Namespace) -> None:
     with vault_file.offering_force():
         reply = vault_file.with_keys(context, args, "Copying", Backup(bytes(out), overwrite=args.force))
     checked = f" It was read back whole: {vault_file.inventory(reply)}." if reply.authenticated else ""
-    context.report(reply, f"Wrote {out}.{checked}", path=str(out))
+    context.report(reply, f"Wrote {out}.{checked}", path=str(out), **vault_file.name_unmerged(context))
     if not checked:
         output.warn("The vault is locked, so only the copy's pages were checked, and not what is sealed in them.")

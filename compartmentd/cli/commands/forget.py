@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from compartmentd.cli import vault_file
 from compartmentd.cli.context import Context
 
 
@@ -16,3 +17,5 @@ def run(context: Context, args: Namespace) -> None:
     count = reply.earlier_versions
     earlier = f" and {count:,} earlier version{'s' * (count > 1)}" if count else ""
     context.report(reply, f"{'Shredded' if args.shred else 'Forgot'} {reply.id}{earlier}")
+    if args.shred:
+        vault_file.name_copies_after_shred(context)

@@ -5,10 +5,13 @@ from argparse import ArgumentParser, Namespace
 
 from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
+from compartmentd.client.compartment import Compartment
+from compartmentd.client.options import command_line
 from compartmentd.errors import WrongPassphrase
-from compartmentd.protocol.operations.backups import Accept, Restore
-from compartmentd.protocol.operations.control import Unlock
+from compartmentd.protocol.operations.backups import Accept, Restore, Withheld
+from compartmentd.protocol.operations.control import Stop, Unlock
 from compartmentd.unlocking.keyfiles import choose_keyfile, read_keyfile
+from compartmentd.version import __version__
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,15 +25,19 @@ def run(context: Context, args: Namespace) -> None:
     if args.accept:
         outcome = vault_file.with_keys(context, args, "Verifying", Accept())
         said = "Accepted: the vault can be written to again." if outcome.accepted else "There was nothing to accept."
-        context.report(outcome, said + (" It is locked." if outcome.locked else ""))
+        context.report(
+            outcome, said + (" It is locked." if outcome.locked else ""), **vault_file.name_unmerged(context)
+        )
+        _tell_withheld(context, outcome.withheld)
         return
     backup = vault_file.named_copy(args.file)
     keyfile_path = choose_keyfile(context.vault, context.options.keyfile, if_present=True)
     keyfile, passphrase = read_keyfile(keyfile_path), prompts.passphrase(args, "The backup's passphrase: ")
+    was_unlocked = _stop_other_version(context)
     reply = context.long_call("Restoring", Restore(path=bytes(backup), passphrase=passphrase, keyfile=keyfile))
     vault_file.keep_unlocking(context, passphrase, needs_keyfile=reply.keyfile, new_keyfile=keyfile_path)
     locked = True
-    if reply.was_unlocked:
+    if was_unlocked or reply.was_unlocked:
         try:
             locked = context.client.call(Unlock(passphrase, keyfile=keyfile)).locked
         except WrongPassphrase as error:  # it was checked with the keyfile that the daemon held until now
@@ -42,5 +49,26 @@ def run(context: Context, args: Namespace) -> None:
     if kept:
         output.warn(
             f"The vault that it replaced is now {kept}.",
-            "`compartment merge` can bring back what only that file has. No shred reaches it: delete it when done.",
+            "`compartment merge` can bring back what only that file has. Delete it when you are done.",
+        )
+    _tell_withheld(context, reply.withheld)
+
+
+def _stop_other_version(context: Context) -> bool:
+    """A daemon of 0.1.0 would restore the backup's grants as they are. Returns whether it was unlocked."""
+    status = Compartment.of(context.options, owner=True, start=False).status()
+    if status.version in (None, __version__):
+        return False
+    context.client.call_if_running(Stop())
+    return not status.locked
+
+
+def _tell_withheld(context: Context, withheld: list[Withheld]) -> None:
+    if withheld:
+        output.warn(
+            "That file gives access that was not in force here, and it has been left out. To give it, run:",
+            *(
+                f"  {command_line(context.vault, 'grant', each.caller, each.namespace, each.level)}"
+                for each in withheld
+            ),
         )

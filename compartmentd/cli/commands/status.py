@@ -3,9 +3,10 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from compartmentd.cli import output, prompts
+from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
 from compartmentd.client.compartment import Compartment
+from compartmentd.client.notices import MEND_MODEL
 from compartmentd.protocol.operations.control import Status
 
 NETWORK = {"none": "not filtered", "refuse": "refused by the kernel", "abort": "an attempt aborts"}
@@ -20,7 +21,7 @@ def run(context: Context, args: Namespace) -> None:
     status = Compartment.of(context.options, owner=True, start=bool(os.environ.get(prompts.VARIABLE))).status()
     if status.running is False:
         status.vault = context.vault
-    context.report(status, show)
+    context.report(status, show, **vault_file.name_unmerged(context))
 
 
 def show(status: Status) -> None:
@@ -37,6 +38,7 @@ def show(status: Status) -> None:
             "Pack facts": status.seeded_records,
             "Relations": status.relations,
             "Model": status.model,
+            "Model fault": status.model_problem and f"{status.model_problem}; {MEND_MODEL}",
             "Network": NETWORK.get(status.network_guard or ""),
             "Settings": status.settings_error,
             "Next": output.to_the_user(status.hint or ""),

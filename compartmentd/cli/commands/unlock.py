@@ -8,8 +8,9 @@ from contextlib import suppress
 from compartmentd import settings
 from compartmentd.agents.hooks.capture import catch_up
 from compartmentd.agents.hooks.mending import mend_old_entries
-from compartmentd.cli import output, prompts
+from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
+from compartmentd.client.notices import MEND_MODEL
 from compartmentd.errors import BadSettings, CompartmentError, KeyfileNeeded, WrongPassphrase
 from compartmentd.protocol.operations.control import LockStatus, Unlock
 from compartmentd.system import paths
@@ -52,8 +53,9 @@ def run(context: Context, args: Namespace) -> None:
             output.warn(f"The configured passphrase did not unlock the vault: {error.message}")
     reply = reply or unlock_with(prompts.passphrase(args))
     kept = " The keychain holds the passphrase until you lock the vault." if args.keychain else ""
-    context.report(reply, "The passphrase is right." if args.once else "Unlocked." + kept)
-    output.warn(reply.warning, reply.hint)
+    said = "The passphrase is right." if args.once else "Unlocked." + kept
+    context.report(reply, said, **vault_file.name_unmerged(context))
+    output.warn(reply.warning, reply.hint, reply.model_problem and f"Note: {reply.model_problem}; {MEND_MODEL}.")
     if not args.once:
         mend_old_entries()
         with suppress(CompartmentError):  # the vault is open all the same, and the next hook tries again

@@ -1,5 +1,6 @@
 """Backing up, restoring and recovering. All of it works while the vault is locked."""
 
+from compartmentd.protocol.callers import Level
 from compartmentd.protocol.declare import Operation, required
 from compartmentd.protocol.messages import Reply
 from compartmentd.protocol.operations.checks import Inventory, Problem
@@ -11,15 +12,25 @@ class BackedUp(Inventory):
     bytes: int
 
 
+class Withheld(Reply):
+    """Access that the file would have given, and that is not in force."""
+
+    caller: str
+    namespace: str
+    level: Level
+
+
 class Restored(Inventory):
     kept: bytes | None  # the new name of the file that it replaced
     keyfile: bool  # the restored vault needs one
     was_unlocked: bool
+    withheld: list[Withheld] = []
 
 
 class Accepted(Reply):
     accepted: bool
     locked: bool
+    withheld: list[Withheld] = []
 
 
 class Recovered(Inventory):

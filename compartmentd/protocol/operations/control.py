@@ -18,6 +18,7 @@ class LockStatus(Reply):
     warning: str | None = None
     hint: str | None = None
     keychain_item_remains: bool = False
+    model_problem: str | None = None  # at the command line
 
 
 class Status(LockStatus):
@@ -39,6 +40,7 @@ class Status(LockStatus):
     pid: int | None = None
     version: str | None = None
     network_guard: str | None = None
+    replaced: bool = False  # it locked because another program changed its file
 
 
 class Stopped(Reply):

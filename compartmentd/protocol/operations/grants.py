@@ -15,6 +15,7 @@ class Grants(Reply):
     callers: dict[str, CallersGrants]
     unregistered_denied: bool
     restricted_by_file: list[str]
+    cut_off: list[str] = []  # callers that have used the vault, and are denied since they are not listed
 
 
 class ListGrants(Operation[Grants], name="grants"):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,9 +16,11 @@ from compartmentd.vault.container import Container
 from compartmentd.vault.keys import Keys
 from compartmentd.vault.keyslots import Factors, Header
 from compartmentd.vault.progress import Progress
+from compartmentd.vault.records import Record
 from compartmentd.vault.repair.salvage import sound
 from compartmentd.vault.repair.verify import Verification
 from compartmentd.vault.vault import WRITER_SIZE, Vault
+from compartmentd.vault.witness import NoWitness
 from compartmentd.vault.writing import Change, Writing
 
 
@@ -50,6 +52,15 @@ def read_back(draft: Path, header: Header, keys: Keys, progress: Progress) -> Ve
         verification = Verification(Vault(container, header, keys), progress).finish()
         verification.require_whole("the copy")
     return verification
+
+
+@contextmanager
+def amending(path: Path, header: Header, keys: Keys) -> Iterator[tuple[Vault, Iterator[Record]]]:
+    """A file that no daemon has open, and its records. It can be written to once they have been read."""
+    with closing(Container(path)) as container:
+        vault = Vault(container, header, keys)
+        vault.witness = NoWitness()
+        yield vault, vault.records()
 
 
 def rekey(vault: Vault, factors: Factors, change: Change, progress: Progress) -> None:

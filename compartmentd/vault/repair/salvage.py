@@ -17,12 +17,13 @@ from compartmentd.errors import StorageFailed, VaultDamaged
 from compartmentd.system.files import scratch_folder
 from compartmentd.system.process import module_command
 from compartmentd.vault import cipher
-from compartmentd.vault.container import HEAD_ROW, HEADER_ROWS, Container, Scratch
+from compartmentd.vault.container import HEAD_ROW, HEADER_ROWS, AlteredSchema, Container, Scratch
 from compartmentd.vault.keys import Keys, Role
-from compartmentd.vault.keyslots import Header, header_body
+from compartmentd.vault.keyslots import Factors, Header, header_body
 from compartmentd.vault.progress import Progress
-from compartmentd.vault.records import open_record
+from compartmentd.vault.records import Record, open_record
 from compartmentd.vault.repair import carving
+from compartmentd.vault.repair.verify import Verification
 from compartmentd.vault.vault import Vault
 
 Opener = Callable[[Iterable[object]], tuple[Header, Keys]]  # from the copies of a header
@@ -75,6 +76,49 @@ def salvaged(
         if fault:
             _sort_cells(container, keys, progress)
         yield Vault(container, header, keys), fault
+
+
+class Remains(Vault):
+    """A damaged vault, to be served read-only: all that `recover` would save of it."""
+
+    verification: Verification
+
+    @classmethod
+    def of(cls, path: Path, opener: Opener) -> Remains:
+        with ExitStack() as on_failure:
+            try:
+                container = on_failure.enter_context(closing(Container(path)))
+                container.check_pages()
+            except VaultDamaged:
+                on_failure.close()
+                container = on_failure.enter_context(closing(Scratch.empty(path)))
+                _carve(container, Progress())
+            header, keys = opener(container.headers().values())
+            if isinstance(container, Scratch):
+                _sort_cells(container, keys, Progress())
+            remains = cls(container, header, keys)
+            on_failure.pop_all()
+        return remains
+
+    def records(self) -> Iterator[Record]:
+        self.verification = Verification(self, Progress())
+        yield from self.verification.records()
+        self.settle(whole=False)
+
+
+def open_any(path: Path, factors: Factors) -> Vault:
+    """As `Vault.open`, but a file that SQLite refuses opens too, if a copy of its keyslots is left."""
+
+    def opener(copies: Iterable[object]) -> tuple[Header, Keys]:
+        header = Header.decode(copies)
+        return header, header.open(factors)
+
+    try:
+        return Vault.open(path, factors)
+    except AlteredSchema:
+        raise
+    except VaultDamaged:
+        return Remains.of(path, opener)
 
 
 def _pages(stack: ExitStack, path: Path, progress: Progress, detach: bool) -> Container:
