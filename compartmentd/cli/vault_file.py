@@ -21,7 +21,8 @@ from compartmentd.protocol.operations.exports import Exported
 from compartmentd.protocol.params import WithFactors
 from compartmentd.system import files, paths, permissions
 from compartmentd.unlocking import keychain
-from compartmentd.unlocking.keyfiles import choose_keyfile, read_keyfile
+from compartmentd.unlocking.keyfiles import read_keyfile
+from compartmentd.unlocking.startup import choose_keyfile
 
 R = TypeVar("R")
 SHOWN = 10

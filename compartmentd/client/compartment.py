@@ -106,11 +106,11 @@ class Compartment(Connection):
     lock = _method(Lock)
 
     def unlock(self, passphrase: str) -> LockStatus:
-        """It needs `owner`. The keyfile is the one that this client was given, or else that of the settings."""
-        from compartmentd.unlocking.keyfiles import choose_keyfile, read_keyfile
+        """It needs `owner`. The keyfile, if the vault has one, is the one that this client was given."""
+        from compartmentd.unlocking.keyfiles import read_keyfile
 
         try:
-            keyfile = read_keyfile(choose_keyfile(self.vault, self.options.keyfile))
+            keyfile = read_keyfile(self.options.keyfile)
         except OSError as error:
             raise errors.from_os_error(error) from None
         return self.call(Unlock(passphrase, keyfile=keyfile))

@@ -12,6 +12,7 @@ from compartmentd.errors import (
     printable,
 )
 from compartmentd.handlers.request import Request, handles_request
+from compartmentd.memory import lookup
 from compartmentd.memory.call import Call
 from compartmentd.memory.lock_state import REPLACED
 from compartmentd.memory.relations import count_relations
@@ -68,7 +69,7 @@ def unlock(request: Request, given: Unlock) -> LockStatus:
     if (marker := lock_marker(str(state.path))).exists():
         marker.unlink(missing_ok=True)
     reply = LockStatus(locked=False, model_problem=state.model_problem if request.access.at_command_line else None)
-    _tell_if_read_only(request.call, reply)
+    _tell_of_state(request.call, reply)
     return reply
 
 
@@ -126,12 +127,15 @@ def _unlocked_status(call: Call) -> Status:
         model=call.catalog.featurizer.model_name,
         audit=audit,
     )
-    _tell_if_read_only(call, reply)
+    _tell_of_state(call, reply)
     if denial := call.access.unregistered:
         reply.denied, reply.hint = denial.message, denial.hint
     return reply
 
 
-def _tell_if_read_only(call: Call, reply: LockStatus) -> None:
+def _tell_of_state(call: Call, reply: LockStatus) -> None:
+    if call.access.has_owners_rights:
+        held = map(call.catalog.value, call.store.rescan.lately_moved(call.now))
+        reply.credentials_moved = [value.id for value in held if value and lookup.references(value)]
     if problem := call.store.vault.read_only:
         reply.read_only, reply.warning, reply.hint = True, problem.message, problem.hint

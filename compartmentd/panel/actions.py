@@ -16,7 +16,8 @@ from compartmentd.protocol.operations.overview import Browse
 from compartmentd.protocol.operations.search import SearchMemories
 from compartmentd.system import paths
 from compartmentd.unlocking import keychain
-from compartmentd.unlocking.keyfiles import choose_keyfile, read_keyfile
+from compartmentd.unlocking.keyfiles import read_keyfile
+from compartmentd.unlocking.startup import choose_keyfile
 
 R = TypeVar("R")
 LISTED = 50

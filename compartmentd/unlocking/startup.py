@@ -1,18 +1,20 @@
-"""Whether, and with what, a starting daemon unlocks its vault."""
+"""Whether, and with what, a vault is unlocked unasked: a stored passphrase, and the configured keyfile."""
 
 from __future__ import annotations
 
 import logging
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
+from compartmentd import settings
+from compartmentd.errors import BadSettings
 from compartmentd.settings import Config, load
 from compartmentd.system import paths
 from compartmentd.system.permissions import make_private_folder
 from compartmentd.unlocking import keychain, providers
-from compartmentd.unlocking.keyfiles import choose_keyfile
 
 
 class StartFactors(msgspec.Struct, frozen=True):
@@ -77,3 +79,17 @@ def configured_passphrase(vault: str, config: Config) -> str | None:
             f"the setting `passphrase` ({ref}) does not resolve: {cause.message}",
             f"mend it in {path}, or run `compartment unlock` and type the passphrase",
         ) from None
+
+
+def choose_keyfile(vault: str, named: str | None, *, if_present: bool = False) -> str | None:
+    """The one that the user named, or else that of the setting `keyfile`.
+
+    `if_present` passes over a configured file that is not there: a copy of the vault may need none.
+    """
+    if named is not None:
+        return named
+    with suppress(BadSettings):  # a running daemon keeps its last good settings, and a starting one names the fault
+        if configured := settings.load(vault).settings.keyfile:
+            path = os.path.join(os.path.dirname(vault), os.path.expanduser(configured))
+            return None if if_present and not os.path.exists(path) else path
+    return None

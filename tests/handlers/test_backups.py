@@ -84,7 +84,7 @@ def test_two_machines_share_a_vault_by_copying_and_merging(home):
 
 
 def test_what_is_no_other_vault_or_does_not_open_is_not_merged(shared_home, blank):
-    assert "passphrase" in shared_home.run("merge", blank.path, status=5).stderr
+    shared_home.confirmed("merge", blank.path, passphrase="not its passphrase", status=5)
     assert "itself" in shared_home.run("merge", shared_home.vault, status=2).stderr
     shared_home.run("merge", __file__, status=8)
     shared_home.run("merge", "absent.vault", status=4)

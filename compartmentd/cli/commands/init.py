@@ -11,7 +11,8 @@ from compartmentd.errors import AlreadyExists
 from compartmentd.protocol.operations.control import Init
 from compartmentd.system import paths
 from compartmentd.unlocking import keychain, startup
-from compartmentd.unlocking.keyfiles import choose_keyfile, read_keyfile
+from compartmentd.unlocking.keyfiles import read_keyfile
+from compartmentd.unlocking.startup import choose_keyfile
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -10,7 +10,8 @@ from compartmentd.client.options import command_line
 from compartmentd.errors import WrongPassphrase
 from compartmentd.protocol.operations.backups import Accept, Restore, Withheld
 from compartmentd.protocol.operations.control import Stop, Unlock
-from compartmentd.unlocking.keyfiles import choose_keyfile, read_keyfile
+from compartmentd.unlocking.keyfiles import read_keyfile
+from compartmentd.unlocking.startup import choose_keyfile
 from compartmentd.version import __version__
 
 

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
 from compartmentd.client.compartment import Compartment
-from compartmentd.client.notices import MEND_MODEL
+from compartmentd.client.notices import MEND_MODEL, credentials_moved
 from compartmentd.protocol.operations.control import Status
 
 NETWORK = {"none": "not filtered", "refuse": "refused by the kernel", "abort": "an attempt aborts"}
@@ -22,6 +22,7 @@ def run(context: Context, args: Namespace) -> None:
     if status.running is False:
         status.vault = context.vault
     context.report(status, show, **vault_file.name_unmerged(context))
+    output.warn(*credentials_moved(status.credentials_moved))
 
 
 def show(status: Status) -> None:

@@ -10,13 +10,14 @@ from compartmentd.agents.hooks.capture import catch_up
 from compartmentd.agents.hooks.mending import mend_old_entries
 from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
-from compartmentd.client.notices import MEND_MODEL
+from compartmentd.client.notices import MEND_MODEL, credentials_moved
 from compartmentd.errors import BadSettings, CompartmentError, KeyfileNeeded, WrongPassphrase
 from compartmentd.protocol.operations.control import LockStatus, Unlock
 from compartmentd.system import paths
 from compartmentd.unlocking import keychain, startup
-from compartmentd.unlocking.keyfiles import choose_keyfile, read_keyfile
+from compartmentd.unlocking.keyfiles import read_keyfile
 from compartmentd.unlocking.providers import Unresolved
+from compartmentd.unlocking.startup import choose_keyfile
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -56,6 +57,7 @@ def run(context: Context, args: Namespace) -> None:
     said = "The passphrase is right." if args.once else "Unlocked." + kept
     context.report(reply, said, **vault_file.name_unmerged(context))
     output.warn(reply.warning, reply.hint, reply.model_problem and f"Note: {reply.model_problem}; {MEND_MODEL}.")
+    output.warn(*credentials_moved(reply.credentials_moved))
     if not args.once:
         mend_old_entries()
         with suppress(CompartmentError):  # the vault is open all the same, and the next hook tries again

@@ -18,7 +18,9 @@ class LockStatus(Reply):
     warning: str | None = None
     hint: str | None = None
     keychain_item_remains: bool = False
-    model_problem: str | None = None  # at the command line
+    # At the command line.
+    model_problem: str | None = None
+    credentials_moved: list[str] = []  # lately, out of the memories and relations with these ids
 
 
 class Status(LockStatus):
