@@ -9,6 +9,7 @@ from compartmentd.errors import InvalidInput
 from compartmentd.memory import intake, lookup
 from compartmentd.memory.call import Call
 from compartmentd.memory.intake import Admitted
+from compartmentd.memory.merge.versions import survivor
 from compartmentd.memory.placing import duplicate_of, holder, is_known, merge_duplicate, place, supersede, with_alias
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Memory, Relation
@@ -74,7 +75,10 @@ def place_item(call: Call, transaction: Transaction, item: Item, state: ImportSt
     """Returns what became of it, as a field of the import's counts."""
     value = item.value
     held = transaction.value(holder(transaction, value.id))
-    forgotten = held is None and transaction.knows(value.id)  # a tombstone wins here as it does in a merge
+    forgotten = held is None and transaction.knows(value.id)
+    stone = transaction.catalog.tombstone(value.id) if forgotten else None
+    if stone and isinstance(kept := survivor(value, stone, call.now), Memory | Relation):  # as in a merge
+        value, forgotten = kept, False
     if isinstance(value, Relation):
         if value.src_id in state.expired:
             return "expired"

@@ -17,6 +17,8 @@ Key = tuple[object, ...]
 
 V = TypeVar("V", bound=Value)
 
+FORKS_INDEXED = 20  # of what a memory replaced. A text that returns again and again gathers thousands
+
 
 def same_text(memory: Memory) -> Key:
     return "text", memory.namespace, normalized("NFC", memory.text.strip())
@@ -94,7 +96,7 @@ def keys_of(value: Value) -> Iterator[Key]:
         else:
             yield same_text(value)
         if value.supersedes:
-            yield from map(of_predecessor, value.supersedes)
+            yield from map(of_predecessor, value.supersedes[-FORKS_INDEXED:])
         if value.aliases:
             yield from map(of_alias, value.aliases)
         if value.origin:

@@ -29,7 +29,7 @@ def test_what_was_stored_changed_and_erased_is_the_same_after_a_restart(home):
 
     first = shim.store("The gate code is 1111")
     second = shim.store("The gate code is 2222", supersedes=[first])
-    shim.call("memory_forget", record_id=second, shred=True)
+    shim.call("memory_forget", record_id=second, shred=True, keep_history=True)
 
     source = shim.store("Ottoline keeps bees in Graz")
     shim.call("memory_link", subject="Ottoline", predicate="keeps", object="bees", src_id=source)
@@ -221,7 +221,7 @@ def test_forgetting_a_version_in_the_middle_leaves_one_line_of_succession(shim, 
     for hour in (2, 3, 4):
         versions.append(shim.store(f"Standup is at {hour}", supersedes=versions[-1:], namespace=namespace))
     for middle in versions[1:3]:
-        shim.call("memory_forget", record_id=middle)
+        shim.call("memory_forget", record_id=middle, keep_history=True)
     stale = shim.failure("memory_store", text="Standup is at 5", source="t", supersedes=versions[:1])
     assert versions[-1] in stale.hint
 

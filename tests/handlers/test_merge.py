@@ -195,3 +195,16 @@ def test_a_clock_that_jumps_ahead_erases_nothing_until_it_has_held_for_a_day(emp
     assert len(home.json("expire", "--list")["results"]) == 1
     clock.shift(days=401.1)
     eventually(lambda: home.json("expire", "--list")["results"] == [])
+
+
+def test_an_export_that_has_the_renewal_brings_back_what_expired(machines, namespace):
+    pair = Pair(*machines, laptop_first=True)
+    memory = pair.a.store("Ana leads Harbor", expires="2d", namespace=namespace)
+    pair.a.call("memory_link", src_id=memory, **TRIPLE)
+    pair.merge()
+    pair.b.store("Ana leads Harbor", namespace=namespace)
+    pair.expire_on_the_laptop()
+    pair.desktop.confirmed("export", pair.desktop.path / namespace, "--plaintext")
+    pair.laptop.run("import", pair.desktop.path / namespace)
+    assert pair.a.search("who leads Harbor?", namespace=namespace) == ["Ana leads Harbor"]
+    assert len(pair.relations(namespace)) == 1

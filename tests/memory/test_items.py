@@ -30,4 +30,9 @@ def test_no_stored_field_is_dropped(vault, stored):
 
 
 def test_get_shows_only_fields_that_are_stored():
-    assert WholeMemory.annotations.keys() - set(Memory.__struct_fields__) == {"note", "warning", "truncated"}
+    assert WholeMemory.annotations.keys() - set(Memory.__struct_fields__) == {
+        "note",
+        "warning",
+        "truncated",
+        "conflicts_with",
+    }

@@ -60,9 +60,17 @@ class Model:
 
     def forget(self, caller):
         target = self.random.choice(self.known[-12:])
-        shred = self.random.random() < 0.5
-        if self.attempt(caller, "memory_forget", self.refusal(caller, target), record_id=target, shred=shred):
-            self.erase(target)
+        options = {"shred": self.random.random() < 0.5, "keep_history": self.random.random() < 0.5}
+        if reply := self.attempt(caller, "memory_forget", self.refusal(caller, target), record_id=target, **options):
+            earlier = [] if options["keep_history"] else self.earlier(target)
+            taken = [key for key in earlier if self.level(caller, key) == "rw"]
+            assert reply.get("earlier_versions", 0) == len(taken)
+            for each in (*reversed(taken), target):
+                self.erase(each)
+
+    def earlier(self, later):
+        replaced = [key for key, memory in self.memories.items() if memory["by"] == later]
+        return [each for key in replaced for each in (key, *self.earlier(key))]
 
     def erase(self, target):
         successor = self.memories.pop(target)["by"]
@@ -115,9 +123,9 @@ class Model:
         if got := self.attempt(
             caller, "memory_get", None if self.level(caller, target) else "not_found", record_id=target
         ):
-            assert {"text": got["text"], "namespace": got["namespace"], "by": got["superseded_by"]} == self.memories[
-                target
-            ]
+            held = self.memories[target]
+            shown = held | {"by": held["by"] if self.level(caller, held["by"]) else None}  # every caller is restricted
+            assert {"text": got["text"], "namespace": got["namespace"], "by": got["superseded_by"]} == shown
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -19,7 +19,7 @@ def test_without_tk_it_says_so_and_the_login_item_can_still_be_removed(empty_hom
     (empty_home.path / "_tkinter.py").write_text("raise ImportError('this Python has no Tk')")
     without_tk = {"PYTHONPATH": str(empty_home.path)}
     assert "python3-tk" in empty_home.run("panel", status=1, env=without_tk).stderr
-    script = "from compartmentd.install import login_item; login_item.disable()"
+    script = "from compartmentd.install import service; service.remove_login_item()"
     subprocess.run([sys.executable, "-c", script], env=empty_home.env | without_tk, check=True)
 
 

@@ -51,7 +51,7 @@ def test_a_duplicate_under_another_id_keeps_its_relations_and_history(mover, ord
     assert mover.get(old)["superseded_by"] == kept
     assert [each["src_id"] for each in mover.relations()] == [kept, kept]
     mover.call("forget", record_id=kept)
-    assert mover.load(file) == {"duplicates": 1, "forgotten": 2}
+    assert mover.load(file) == {"forgotten": 3}
 
 
 def test_a_repeated_import_undoes_no_correction(mover):

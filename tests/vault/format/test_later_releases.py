@@ -35,7 +35,8 @@ def test_unknown_fields_and_kinds_survive_an_update_and_a_rekey(empty_home, late
     def check(passphrase):
         reader = Reader(home.vault, passphrase)
         records = {record.id: record for record in reader.records.values()}
-        assert records[memory.id].value == memory.value | NEW | {"tags": ["ops", "new"]}
+        stamps = {"raised": records[memory.id].value["raised"]}
+        assert records[memory.id].value == memory.value | NEW | {"tags": ["ops", "new"]} | stamps
         assert (records[NEW_ID].kind, records[NEW_ID].value) == (NEW_KIND, NEW)
         assert all(NEW.items() <= each.items() for each in (reader.head, reader.header, reader.audit[entry]))
         assert home.json("verify")["ok"]
