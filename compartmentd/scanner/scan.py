@@ -1,91 +1,52 @@
 """The rules, from the surest to the least sure. Each sees the text with the earlier ones' findings blanked."""
 
-from __future__ import annotations
-
 import re
+import string
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
-from compartmentd.scanner import judging, references
-from compartmentd.scanner.formats import FORMATS
+from compartmentd.scanner import (
+    commands,
+    judging,
+    keys,
+    logins,
+    marked,
+    money,
+    passwords,
+    references,
+    sentences,
+    settings,
+    vocabulary,
+)
+from compartmentd.scanner.findings import BLANK, Found
+from compartmentd.scanner.judging import kind_of
 
+__all__ = ["Found", "find", "kind_of", "replace"]
 
-class Found(NamedTuple):
-    start: int
-    end: int
-    kind: str  # lower-case letters, digits and hyphens
+Rule = Callable[[str], Iterable[Found]]
 
-
-BLANK = "\0"
-MIN_RANDOM = 12  # characters, below which chance and choice cannot be told apart
-
+# Taking one value out can lay another bare. Ordinary texts settle in one round; the limit keeps hostile ones linear.
+_MOST_ROUNDS = 4
+_NO_SIGNS = (string.ascii_letters + " .,'?!").encode()
+_LETTERS = bytes(byte | 0x20 if chr(byte) in string.ascii_letters else 0x20 for byte in range(256))
+_SEPARATORS = re.compile(r"[\s\d,、.):-]+")
 _LONG_WORD = re.compile(r"[!-~]{12,}")
 _PLAIN_WORD = re.compile(r"\W?[A-Za-z][a-z'-]{0,19}\W{0,2}")
-_RUN = re.compile(r"[!-~]{20,}")
-
-_BODY = r"(?:[^-]|-(?!----))*+"
-_BASE64_LINES = r"(?:(?:\s|\\[nr])*+[A-Za-z0-9+/=]{16,}+)++"
-# How the base64 of an OpenSSH, RSA, PKCS #8, EC or Ed25519 private key begins. No public key or certificate does.
-_KEY_START = r"b3BlbnNzaC1rZXktdjE|MII\S\S[AQgw]IBA(?:AK|DAN)|MHcCAQEEI|MIG[HT]AgEAMBM|MC4CAQAwBQYDK2V"
-_PRIVATE_KEY = re.compile(
-    rf"-----BEGIN [A-Z0-9 ]{{0,20}}PRIVATE KEY(?: BLOCK)?-----(?:{_BODY}-----END [A-Z0-9 ]{{1,40}}-----"
-    rf"|{_BASE64_LINES})"  # a key that was cut short
-    rf"|(?={_KEY_START}){_BASE64_LINES}(?:(?:\s|\\[nr])++[A-Za-z0-9+/=]*+\s?-----END [A-Z0-9 ]{{1,40}}-----)?"
-    r"|Private-Lines: \d+\s[A-Za-z0-9+/=\s]++(?:-MAC: [0-9a-f]+)?"
-)
-_KEY_MATERIAL = re.compile(r"[A-Za-z0-9+/]{20}")
-
-_USERINFO = r"""(?:[^\s\0@"<>:]|:(?!//))++"""
-_URL_PASSWORD = re.compile(
-    r"""://[^\s\0:/?#\["<>]*+:(?!\d{1,5}(?:[/?#,;)]|[^!-~]))"""  # not a port
-    # People leave an @ in it unescaped. One that comes before something like a host's name ends it.
-    rf"""({_USERINFO}(?:@(?![\w-]*+\.[\w.-]*+[/?,])[^\s\0@"<>:,]*+(?=@))*)@(?!sha256:)(?=[\w\[/$<{{])"""
-)
-
-# After an escape such as \n or %20 a token starts a word too, as it does after the `bot` of Telegram's URLs.
-_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=/bot))"
-# Each group is empty and last, so that the engine can pass over an alternative by its first character.
-_FORMAT = re.compile(_START + "(?:" + "|".join(f"(?:{each})()" for each in FORMATS.values()) + ")", re.ASCII)
-_KINDS = ("", *FORMATS)
-
-_BEARER = re.compile(
-    r"(?:\b(?i:bearer)|(?i:authorization)\W{1,4}(?i:token|bot|(basic))) +([\w.~+/-]{12,}+=*)", re.ASCII
-)
-_CURL_USER = re.compile(r"""\bcurl\b[^\n]{0,200}? (?:-u|--user) ["']?[\w.@-]{1,100}+:([!#-&(-~]++)""")
-_SIGNED_URL = re.compile(r"[?&](?:sig|key|X-Amz-Signature)=([\w%+/=-]{24,}+)", re.ASCII)
-_AWS_SECRET = re.compile(r"(?<![\w+/])[A-Za-z0-9+/]{40}(?![\w+/=])", re.ASCII)
-
-_ASSIGNMENT = re.compile(
-    rf"""(?P<name>(?:{judging.NAME})(?:_?\d{{1,2}})?)[\\"'`*\]]{{0,3}}"""
-    r"(?:[ \t]{0,40}(?::=|=>|[:=：＝])[*]{0,2}"
-    r"|(?: (?:for|of|to|on|in)(?: [\w.-]{1,30}){1,4}?)?(?: (?:is|was|là|ist|es|est)(?: now)?:? |:)"
-    r"| ?[是为為は는은][:：]?| )"
-    r"""[ \t]{0,40}(?:\\?(?P<quote>["'`])(?P<quoted>[!-~]{8,200}?)\\?(?P=quote)(?!\w)"""
-    # A separator ends a value only before the next name, as in a query or a connection string.
-    r"""|\\?["'`「“]?(?P<bare>(?:(?![&;,][A-Za-z_ ]{1,30}=|\\["n])[!#-&(-_a-~]){8,}+))"""
-)
-_IDENTIFIER = re.compile(r"[0-9a-f]{7,64}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
-_ABOUT_IDENTIFIERS = re.compile(r"(?i)\b(?:commit|sha|hash|revision|uuid|fix|digest|checksum|id\b)")
-_NAME_IN_CODE = re.compile(r"[A-Za-z_.]+")
-_CLOSERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 
 
 def find(text: str, label: str = "") -> list[Found]:
     """In order, without overlaps, in linear time. `label` is the name that the text is the value of, if it has one."""
-    if not _worth_a_look(text):
-        return []
     if label and judging.names_credential(label):
-        lead = f"{kind_of(label).replace('key', 'api_key')}: "
-        return [Found(start - len(lead), end - len(lead), kind) for start, end, kind in find(lead + text)]
-    findings: list[Found] = []
-    text = references.CAPTURED.sub(lambda reference: BLANK * len(reference[0]), text)
-    for rule in (_private_keys, _url_passwords, _formats, _headers, _curl_users, _signed_urls, _assignments):
-        if found := sorted(rule(text)):
-            findings += found
-            text = replace(text, found, lambda _, value: BLANK * len(value))
-    if any(each.kind == "aws-access-key" for each in findings):
-        findings += _aws_secrets(text)
-    return sorted(findings)
+        lead = f"{kind_of(label).replace('key', 'api key')}: "
+        found = find(lead + text)
+        return [Found(start - len(lead), end - len(lead), kind) for start, end, kind in found if start >= len(lead)]
+    reading = _Reading(text)
+    for _ in range(_MOST_ROUNDS):
+        before = len(reading.findings)
+        for rule in _rules(reading):
+            reading.take(rule(reading.text))
+        if len(reading.findings) == before:
+            break
+    return sorted(reading.findings)
 
 
 def replace(text: str, findings: Iterable[Found], stand_in: Callable[[str, str], str]) -> str:
@@ -97,88 +58,68 @@ def replace(text: str, findings: Iterable[Found], stand_in: Callable[[str, str],
     return "".join(pieces) + text[done:]
 
 
-def _worth_a_look(text: str) -> bool:
-    """Most sentences end here."""
-    return "://" in text or "curl" in text or not all(map(_PLAIN_WORD.fullmatch, _LONG_WORD.findall(text)))
+class _Reading:
+    """A text in which each reference and each finding is one blank, so that it reads as it will once it is stored."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.findings: list[Found] = []
+        self._origins: list[int] | range = range(len(text) + 1)
+        if references.SCHEME in text:
+            self._blank([match.span() for match in references.CAPTURED.finditer(text)])
+
+    def take(self, found: Iterable[Found]) -> None:
+        spans, done = [], 0
+        for start, end, kind in sorted(found, key=lambda each: (each.start, -each.end)):
+            if done <= start < end and BLANK not in self.text[start:end]:
+                self.findings.append(Found(self._origins[start], self._origins[end], kind))
+                spans.append((start, done := end))
+        if spans:
+            self._blank(spans)
+
+    def _blank(self, spans: list[tuple[int, int]]) -> None:
+        pieces, done = [], 0
+        origins: list[int] = []
+        for start, end in spans:
+            pieces.append(self.text[done:start])
+            origins += self._origins[done : start + 1]
+            done = end
+        self.text = BLANK.join([*pieces, self.text[done:]])
+        self._origins = [*origins, *self._origins[done:]]
 
 
-def _private_keys(text: str) -> Iterator[Found]:
-    for match in _PRIVATE_KEY.finditer(text):
-        if _KEY_MATERIAL.search(match[0]) and BLANK not in match[0]:
-            yield Found(*match.span(), "private-key")
+def _rules(reading: _Reading) -> Iterator[Rule]:
+    """Those that could find something. Most sentences need none."""
+    text = reading.text
+    encoded = text.encode("ascii", "replace")
+    signs = encoded.translate(None, _NO_SIGNS)
+    words = encoded.translate(_LETTERS).decode().split()
+    if signs or max(map(len, words), default=0) >= judging.MIN_RANDOM:
+        if "://" in text or not all(map(_PLAIN_WORD.fullmatch, _LONG_WORD.findall(text))):
+            yield from (marked.private_keys, marked.url_passwords, marked.issued, marked.headers, marked.signed_urls)
+            if any(each.kind == "aws-access-key" for each in reading.findings):
+                yield marked.aws_secrets
+            if b":" in signs:
+                yield commands.in_fields
+        if len(signs) > 12:
+            yield money.cards
+    if money.may_have_phrase(words if text.isascii() else _SEPARATORS.split(text)):
+        yield money.recovery_phrases
+    if not commands.PROGRAMS.isdisjoint(words):
+        yield commands.credentials
+    if signs and settings.may_have_name(text):
+        yield settings.credentials
+    if vocabulary.has_label(text):
+        if b"|" in signs:
+            yield logins.in_tables
+        yield _in_sentences
 
 
-def _url_passwords(text: str) -> Iterator[Found]:
-    for match in _URL_PASSWORD.finditer(text):
-        if not judging.is_placeholder(match[1]):
-            yield Found(*match.span(1), "url-password")
-
-
-def _formats(text: str) -> Iterator[Found]:
-    for run in _RUN.finditer(text):
-        for match in _FORMAT.finditer(text, *run.span()):
-            kind = _KINDS[match.lastindex or 0]
-            # The shortest prefixes also start words, as in `sk-learn-pipeline-tutorial`.
-            in_doubt = kind in ("api-key", "brave-key") and not judging.looks_random(match[0])
-            if not in_doubt and not judging.has_filler(match[0][:100]):
-                yield Found(*match.span(), kind)
-
-
-def _headers(text: str) -> Iterator[Found]:
-    for match in _BEARER.finditer(text):
-        value = match[2].rstrip(".")
-        if (match[1] or judging.looks_random(value)) and not judging.is_placeholder(value):
-            yield Found(match.start(2), match.start(2) + len(value), "authorization")
-
-
-def _curl_users(text: str) -> Iterator[Found]:
-    for match in _CURL_USER.finditer(text) if "curl" in text else ():
-        if not judging.is_placeholder(match[1]):
-            yield Found(*match.span(1), "password")
-
-
-def _signed_urls(text: str) -> Iterator[Found]:
-    for match in _SIGNED_URL.finditer(text):
-        if judging.looks_random(match[1]) and not judging.is_placeholder(match[1]):
-            yield Found(*match.span(1), "url-key")
-
-
-def _assignments(text: str) -> Iterator[Found]:
-    for match in _ASSIGNMENT.finditer(text):
-        group = "quoted" if match["quoted"] else "bare"
-        start = match.start(group)
-        value = match[group] if match["quoted"] else _without_punctuation(match[group])
-        before = text[max(match.start() - 40, 0) : match.end("name")]
-        if judging.names_credential(before) and _is_credential(value, before, text[match.end("name") : start]):
-            yield Found(start, start + len(value), kind_of(match["name"]))
-
-
-def _is_credential(value: str, before: str, separator: str) -> bool:
-    if judging.points_elsewhere(value) or value.startswith("//"):
-        return False
-    if separator == " " and not before.rpartition(" ")[2].startswith("-"):  # no flag, so only a long one is telling
-        return len(value) >= 2 * MIN_RANDOM and judging.looks_random(value) and not _IDENTIFIER.fullmatch(value)
-    if separator.strip("\"'\\") == "=" and kind_of(before[-10:]) == "password" and not _NAME_IN_CODE.fullmatch(value):
-        return True  # chosen by a person, so it need not look random
-    if _IDENTIFIER.fullmatch(value) and "=" not in separator and _ABOUT_IDENTIFIERS.search(before):
-        return False
-    return len(value) >= MIN_RANDOM and judging.looks_random(value)
-
-
-def kind_of(name: str) -> str:
-    name = name.lower()
-    if "pass" in name or "pw" in name:
-        return "password"
-    return next((kind for kind in ("token", "secret", "key") if kind in name), "credential")
-
-
-def _without_punctuation(value: str) -> str:
-    """Without what ends the sentence, or closes a bracket that opened before it."""
-    return value.rstrip(".,;:" + "".join(closer for closer, opener in _CLOSERS.items() if opener not in value))
-
-
-def _aws_secrets(text: str) -> Iterator[Found]:
-    """The other half of the pair has no mark of its own."""
-    for match in _AWS_SECRET.finditer(text):
-        if judging.looks_random(match[0]) and not _IDENTIFIER.fullmatch(match[0]):
-            yield Found(*match.span(), "aws-secret-key")
+def _in_sentences(text: str) -> Iterator[Found]:
+    for sentence in sentences.around(text, *vocabulary.SURE):
+        if sentence.label.column == "keys":
+            yield from keys.given_by(sentence)
+            continue
+        yield from logins.given_by(sentence)
+        if sentence.label.column != "logins":
+            yield from passwords.given_by(sentence)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from compartmentd import scanner
 from invented import FORMATS, draw, key
 from packs import starter
+from scanner.marked_texts import found_in, scrubbed
 
 SETTINGS = (
     "{}",
@@ -49,8 +50,6 @@ UNMARKED = (
 
 HARMLESS = (
     "The door code is 4821",
-    "password is Tiger42",
-    "The wifi password is correct-horse-battery-staple",
     "Fixed in commit {h40}",
     "The commit that rotates the token is {h40}",
     "The image is nginx@sha256:{h64}",
@@ -89,14 +88,6 @@ HARMLESS = (
     "The token is ProductionDeployToken2027",
     "secret: getURLForStorageBucket",
 )
-
-
-def found_in(text):
-    return [text[start:end] for start, end, _ in scanner.find(text)]
-
-
-def scrubbed(text):
-    return scanner.replace(text, scanner.find(text), lambda kind, _: f"secret://{kind}-0123456789ab")
 
 
 @pytest.mark.parametrize("name", FORMATS)

@@ -1,0 +1,745 @@
+"""The words with which each language gives a password, or only talks about one. To add a language, add a block.
+
+Words are in lower case, with `_` for a space. Each also counts without its accents.
+"""
+
+from typing import NamedTuple
+
+
+class Language(NamedTuple):
+    # Labels. One also counts at the end of a compound and, for less, with an ending.
+    passwords: str = ""
+    phrases: str = ""  # passwords of several words
+    loose: str = ""  # a password only beside an account, or if the value looks like one
+    keys: str = ""  # made by a machine, so the value must look random
+    logins: str = ""  # of a user and a password together
+    codes: str = ""  # PINs and the like, which stay in the text
+    answers: str = ""  # to security questions, which stay too
+    # Words between a label and its value.
+    links: str = ""  # the password IS x
+    closers: str = ""  # the same, after the value
+    changes: str = ""  # I CHANGED the password; the start of the verb is enough
+    sources: str = ""  # changed it FROM x
+    becomes: str = ""  # changed it TO x
+    became: str = ""  # the same, after the value
+    roles: str = ""  # use x AS the password
+    introducers: str = ""  # log in WITH password x
+    asides: str = ""  # the password is x FOR now
+    fillers: str = ""  # the password is NOW x
+    joins: str = ""  # what starts another clause
+    places: str = ""  # the password FOR x, or IN x
+    articles: str = ""
+    # Words that are no value.
+    common: str = ""
+    states: str = ""  # the password is WRONG
+    endings: str = ""  # of participles and adjectives: the password is expirED
+    locatives: str = ""  # endings of a place, where "to" and "on" are one word
+    general: str = ""  # EVERY password is x
+    askers: str = ""  # WHO knows the password is x
+    topics: str = ""  # the password MANAGER is x
+    users: str = ""  # the USER is x
+    others: str = ""  # the HOST is x
+    # Grammar.
+    head_last: bool = False  # "password manager", not "manager of passwords"
+    postpositions: bool = False  # `places` follow their noun
+    verbless: bool = False  # "my password x" is a sentence
+
+
+# What is written alike in every language.
+ANY = Language(
+    links=": ： = ＝ → -> => — – -",
+    becomes="→ ->",
+    joins=", ， 、 ; ； ( （ ) ） | /",
+    others="host hostname ssid id ip port url ticket version commit server vm",
+    states="""1password bitwarden vaultwarden lastpass keepass keepassxc keepassx dashlane nordpass enpass keeper gopass
+        protonpass roboform passbolt keychain keyring vault doppler infisical sops okta auth0 keycloak authy yubikey
+        icloud chrome firefox safari ldap kerberos sso saml oauth oauth2 oidc mfa 2fa totp otp fido2 webauthn bcrypt
+        scrypt argon2 argon2i argon2d argon2id pbkdf2 yescrypt md5 sha1 sha256 sha512 scram-sha-256 base64 utf8 utf-8
+        ascii unicode aes aes256 aes-256 aes-256-gcm wpa wpa2 wpa3 wpa2-psk wpa3-sae ed25519
+        fail2ban diceware ok n/a tbd todo true false yes no null nil none undefined string str text
+        varchar bool boolean int bytes stdin env prompt ask auto""",
+)
+ACCOUNTS = """wifi wi-fi wlan wpa wpa2 router admin root login vpn ssh nas email mail gmail correo netflix spotify
+    portal laptop windows db database postgres mysql redis cuenta banco usuario acceso red box facebook fb instagram
+    google github amazon paypal outlook zalo wechat slack zoom steam internet modem bank server staging prod
+    وای وایفای ایمیل حساب ไวไฟ อีเมล υπολογιστή mailen routeren"""
+# Much used as passwords, though the tables would pass over them.
+FAVOURITES = """password passwort secret changeme testing darling viking sterling starling pudding dumpling lightning
+    fishing hunting camping hiking swimming dancing cycling surfing sailing skiing bowling morning evening blessing
+    duckling beloved mildred winifred alfred"""
+# With a version after them, these look like passwords.
+PRODUCTS = """windows win office microsoft iphone ipad ios macos android pixel galaxy ubuntu debian rhel centos fedora
+    python node java php postgres postgresql mysql fritzbox log4j playstation sha aes rsa argon iso rfc nist sp soc"""
+
+LANGUAGES = {
+    "en": Language(
+        passwords="password passwd passcode pass_word pasword passowrd pwd pw p/w",
+        phrases="passphrase pass_phrase pass-phrase",
+        loose="""pass psk wifi_key wi-fi_key wpa_key wpa2_key network_key security_key pre-shared_key shared_secret
+            wifi_code wi-fi_code""",
+        keys="key apikey token secret",
+        logins="""login log_in logs_in logged_in log_into sign_in signs_in sign-in signin credential creds user
+            username account wifi wi-fi admin root ssh logon authenticat unlock""",
+        codes="""pin pincode pin_code puk cvv cvc otp door_code gate_code alarm_code safe_code lock_code
+            lockbox_code garage_code entry_code access_code security_code unlock_code keypad keycode key_code
+            recovery_code backup_code recovery_key verification_code 2fa_code building_code_is locker_code disarm
+            combination combo code_for code_to code_on lockbox padlock key_safe intercom_code buzzer_code
+            entrance_code voicemail_code""",
+        answers="security_answer security_question secret_answer secret_question maiden_name memorable_word safe_word",
+        links="is was are were be been it's its that's 's reads remains stays becomes became equals",
+        changes="chang reset set updat rotat switch made make renam revert went",
+        sources="from",
+        becomes="to into",
+        roles="as for",
+        introducers="with using use uses try enter type entering typing used",
+        asides="for on at like starting everywhere",
+        fillers="""now still just simply currently actually always literally again also probably apparently really
+            then btw today temporarily indeed definitely back lol please both all officially only""",
+        joins="and but or so because which if when while though although unless until since where after before",
+        places="for of in on at from to into inside under behind via by with without per near about over through",
+        articles="the my our his her their your",
+        common="""a an this that these those it i we you he she they me us him them what who how why there here not
+            never no any some each every either neither one same other another has have had will would should must
+            can could may might do does did don't doesn't isn't wasn't won't can't use uses used using too very
+            quite pretty more less most such than like something nothing anything whatever mine yours hers ours
+            theirs being gets got see try type enter need needs out up down off new old takes sets asks gives
+            requires prompts""",
+        states="""wrong right correct incorrect valid invalid weak strong long short good bad fine okay great poor
+            safe unsafe secure insecure simple easy hard difficult complex tough tricky empty blank unknown known
+            unset set reset sent kept lost gone stolen forgotten written hidden given taken chosen shown broken
+            held put left read due overdue stale fresh current ready random unique different identical similar
+            private public secret confidential mandatory optional necessary obligatory compulsory temporary
+            permanent default standard plaintext cleartext clear plain numeric alphanumeric lowercase uppercase
+            characters chars letters digits words symbols days months hours times bits minimum maximum elsewhere
+            somewhere nowhere everywhere anywhere above below upstairs downstairs online offline local remote
+            enough important critical essential crucial obsolete legacy dead live terrible awful horrible stupid
+            dumb silly ridiculous obvious overkill garbage rubbish junk crap trash irrelevant redundant sufficient
+            insufficient absent present unclear personal key fake real dynamic static automatic manual daily weekly
+            monthly quarterly yearly annual longer shorter stronger weaker better worse easier harder simpler safer
+            older newer lengthy solid robust decent leaky history toast next last first done yesterday tomorrow
+            tonight soon later already yet twice once ago monday tuesday wednesday thursday friday saturday sunday
+            eight ten twelve sixteen twenty two three four six mismatch error failure problem issue unavailable
+            active inactive sensitive case expire change scratch home work memory common generic normal usual
+            typical boring confusing annoying missing pending used stuck hung bound built sold told said spelt cut
+            found forbidden frozen hardcoded complete incomplete part subject able early likely unlikely unusual
+            unsure uncertain unaffected intact untouched alright awkward clumsy cumbersome trivial adequate
+            inadequate compliant consistent constant prone ancient recent brand worthless vital fixed fragile flaky
+            buggy visible plenty huge tiny massive big small nasty ugly nuts insane crazy gibberish nonsense
+            pronounceable alphabetic symmetric internal external global individual universal ephemeral transient
+            volatile final initial original previous former latest following away back overnight anymore instead
+            encryption protection security authentication passkeys passkey biometrics keys tokens sha-256 numbers
+            long-lived short-lived one-time single-use""",
+        endings="""ed ing able ible less ful ous 's -only -specific -free -proof -protected ative itive ctive sive
+            ally ntly ctly tely rely sely arly edly usly ully ngly kly mly istent""",
+        general="a no every any forgot enter",
+        askers="who whoever",
+        topics="""manager managers policy policies reset resets hash hashes hashing field fields length rule rules
+            requirement requirements hint prompt page form screen rotation expiry expiration strength file store
+            vault generator change changes recovery protection authentication auth login box input history
+            complexity validation check checker format storage owner link email flow column variable sharing safe
+            book list migration status meter attempt attempts reuse hygiene audit issue problem bug ticket dialog
+            label endpoint question spraying cracking age lifetime timeout limit option setting settings flag
+            argument parameter switch""",
+        users="user username login account email userid",
+        others="""network name named called model branch build release issue bug database db bucket cluster project
+            entry item instance machine laptop router device repo file table code number serial fingerprint hash""",
+        head_last=True,
+    ),
+    "de": Language(
+        passwords="passwort kennwort",
+        phrases="passsatz",
+        loose="wlan-schlüssel netzwerkschlüssel wlan-code",
+        keys="schlüssel geheimnis",
+        logins="zugangsdaten anmeldedaten zugang benutzer anmeld einloggen",
+        codes="""geheimzahl türcode torcode alarmcode zugangscode sicherheitscode tresorcode zahlenschloss
+            kombination wiederherstellungscode entsperrcode code_für code_der code_vom""",
+        answers="sicherheitsfrage sicherheitsantwort",
+        links="ist war lautet lautete heißt heisst bleibt sind",
+        changes="geänder änder gesetzt setz zurückgesetzt umgestellt gewechselt aktualisier",
+        sources="von",
+        becomes="auf zu in",
+        roles="als",
+        introducers="mit nutze nutzt benutze benutzt verwende verwendet",
+        fillers="jetzt nun noch immer einfach übrigens aktuell derzeit wieder weiterhin momentan ab sofort bitte",
+        joins="und aber oder weil wenn dass denn sondern seit bis",
+        places="für von vom im in am an auf bei beim zum zur zu unter mit ohne aus nach über des fürs ins ans aufs",
+        articles="das der die dem den mein meine unser unsere sein ihr dein",
+        common="""ein eine einen einem nicht nie kein keine ich wir er sie es du man hat habe haben wird wurde
+            werden muss soll kann sehr nur auch schon hier dort da was wie wo dies dieses alle neue alte steht
+            liegt""",
+        states="""falsch korrekt sicher unsicher schwach stark lang kurz leer alt neu geheim bekannt unbekannt weg
+            gut schlecht abgelaufen vergessen verloren pflicht dasselbe gleich anders zeichen privat komplex egal
+            schwer leicht geändert gesetzt gesperrt geschützt geteilt geleakt gehasht aktiv temporär standard
+            chefsache pflichtfeld sache verschwunden unverändert gespeichert notiert hinterlegt erforderlich okay
+            kaputt veraltet optional unsinn tabu verboten zwölf acht montag dienstag mittwoch donnerstag freitag
+            mindestens ändern eingeben zurücksetzen speichern""",
+        endings="iert elt ert egt ig lich isch bar los haft ieben nden",
+        general="ein jedes kein",
+        askers="wer",
+        topics="manager richtlinie länge feld hinweis regel",
+        users="benutzer benutzername nutzer nutzername konto",
+        others="netzwerk netz name rechner",
+        head_last=True,
+    ),
+    "nl": Language(
+        passwords="wachtwoord paswoord",
+        phrases="wachtzin wachtwoordzin",
+        loose="ww wificode wifi-code",
+        keys="sleutel",
+        logins="inlog gebruiker",
+        codes="deurcode alarmcode toegangscode kluiscode herstelcode cijferslot code_van code_voor",
+        answers="beveiligingsvraag geheime_vraag",
+        links="is was luidt blijft wordt",
+        changes="gewijzigd wijzig verander gezet ingesteld aangepast gereset",
+        sources="van",
+        becomes="naar in op",
+        roles="als",
+        introducers="met gebruik",
+        fillers="nu nog steeds gewoon trouwens weer momenteel",
+        joins="en maar of omdat want sinds",
+        places="voor van in op bij aan met zonder onder uit",
+        articles="het de mijn ons onze zijn haar jouw je",
+        common="""een niet nooit geen ik we wij hij zij ze heeft heb moet kan te erg heel dit dat wat waar hier
+            daar staat ligt al alleen elke""",
+        states="""fout verkeerd goed juist onjuist zwak sterk lang kort leeg oud nieuw geheim bekend onbekend
+            verlopen vergeten kwijt verplicht vereist hetzelfde anders tekens opgeslagen gewijzigd veranderd gelekt
+            gedeeld maandag dinsdag woensdag donderdag vrijdag versleuteld onveilig optioneel uniek""",
+        endings="eerd ig lijk baar loos eld erd",
+        topics="manager beheerder beleid kluis",
+        users="gebruiker gebruikersnaam",
+        head_last=True,
+    ),
+    "sv da no": Language(
+        passwords="lösenord lösenordet lösen adgangskode adgangskoden kodeord kodeordet passord passordet passwordet",
+        phrases="lösenfras",
+        loose="koden kode wifi-koden",
+        keys="nyckel nøgle nøkkel",
+        logins="inloggning innlogging användar bruger bruker",
+        codes="portkod dörrkod larmkod pinkod dørkode alarmkode portkode dørkoden portkoden dörrkoden",
+        answers="säkerhetsfråga sikkerhedsspørgsmål sikkerhetsspørsmål",
+        links="är er var blir bliver lyder",
+        changes="ändra bytt byte ændre skift endre satt sat",
+        sources="från fra",
+        becomes="till til",
+        roles="som",
+        introducers="med",
+        fillers="nu nå numera fortfarande stadig fortsatt bara bare",
+        joins="och og men eller",
+        places="för for till til på i hos av af med utan uden uten under",
+        articles="mitt mit min vårt vores vår ditt dit hans hennes hendes",
+        common="""en ett et inte ikke aldrig aldri jag jeg vi han hon hun det den har ska skal måste må kan här her
+            der där mycket meget veldig står ligger finns samma samme""",
+        states="""fel feil forkert rätt svagt svakt starkt stærkt sterkt långt langt kort tomt gammalt gammelt nytt
+            nyt säkert sikkert glömt glemt utgånget udløbet utløpt bytt sparat gemt lagret ändrat ændret endret
+            skiftet byttet tecken tegn borta okänt ukendt ukjent svag stærk påkrævet påkrevd hemligt hemmeligt
+            hemmelig unikt""",
+        endings="igt ig iskt isk erat eret ert",
+        users="användare användarnamn bruger brugernavn bruker brukernavn",
+        head_last=True,
+    ),
+    "fr": Language(
+        passwords="mot_de_passe mdp mot-de-passe",
+        phrases="phrase_de_passe phrase_secrète",
+        loose="code_wifi code_wi-fi code_du_wifi clé_wifi clé_wi-fi clé_wpa mots_de_passe",
+        keys="clé clef jeton",
+        logins="identifiant connexion utilisateur se_connecter connecte",
+        codes="digicode code_de code_du code_d' code_d’ code_secret code_confidentiel combinaison",
+        answers="question_secrète question_de_sécurité réponse_secrète",
+        links="est était c'est sera reste devient devenu soit",
+        changes="chang modifi réinitialis remplac défini mis passé",
+        sources="de",
+        becomes="en par pour à",
+        roles="comme",
+        introducers="avec utiliser utilise utilisez taper tape",
+        fillers="maintenant désormais toujours encore actuellement simplement juste bien tout dorénavant",
+        joins="et mais ou car donc si quand depuis",
+        places="de du des pour dans sur sous chez avec sans à au aux en par",
+        articles="le la les mon ma notre son sa ton votre leur",
+        common="""un une ne pas n'est jamais je j'ai il elle on nous ce cet cette ça qui que quel où ici là très
+            trop assez plus a été doit peut même celui nouveau ancien se chaque""",
+        states="""faux bon mauvais faible fort long court vide sûr correct incorrect valide invalide requis inconnu
+            connu perdu simple complexe facile difficile unique identique différent confidentiel obsolète écrit
+            caractères compromis robuste expire janvier février mars avril mai juin juillet août septembre octobre
+            novembre décembre urgence ligne sécurité erreur précaution défaut facultatif inutile sensible personnel
+            temporaire secret nul ancien sécurisé habituel fourni principal maître actuel suivant initial commun
+            administrateur""",
+        endings="é ée és able ible oire aire if eux ment ant",
+        topics="gestionnaire politique longueur champ réinitialisation indice hachage règle format",
+        users="utilisateur identifiant compte",
+        others="réseau nom serveur",
+    ),
+    "es": Language(
+        passwords="contraseña contrasenya",
+        phrases="frase_de_contraseña frase_de_paso frase_secreta",
+        loose="clave contra",
+        keys="llave secreto",
+        logins="credenciales usuario acceso iniciar_sesión inicia_sesión entrar",
+        codes="código_de código_del combinación nip",
+        answers="pregunta_de_seguridad respuesta_de_seguridad pregunta_secreta respuesta_secreta",
+        links="es era será sea fue siendo queda quedó",
+        changes="cambi actualic actualiz restablec puse puso establec reseteé",
+        sources="de",
+        becomes="a por en",
+        roles="como",
+        introducers="con usa usar uso utiliza",
+        fillers="ahora todavía aún siempre simplemente actualmente sigue ya solo",
+        joins="y pero o porque aunque si cuando desde",
+        places="de del para en con sin a al por bajo sobre",
+        articles="la el mi nuestra nuestro su tu las los",
+        common="""un una no nunca yo se lo le que qué cuál esta este esa ese eso está están muy más demasiado ha he
+            hay debe tiene misma mismo otra cada aquí nueva""",
+        states="""débil fuerte larga corta segura insegura correcta incorrecta secreta vieja antigua fácil difícil
+            única distinta diferente igual buena mala compleja sencilla simple temporal opcional personal
+            confidencial caracteres aleatoria seguridad error defecto precaución enero febrero marzo abril mayo
+            junio julio agosto septiembre octubre noviembre diciembre menudo nuevo importante robusta válida
+            inválida nula vacía privada maestra habitual actual anterior siguiente inicial común principal""",
+        endings="ada ida able ible oria aria iva mente ción idad",
+        topics="gestor administrador_de política longitud campo pista restablecimiento requisito formato cambio",
+        users="usuario cuenta",
+        others="red nombre servidor",
+    ),
+    "pt": Language(
+        passwords="senha palavra-passe palavra_passe",
+        phrases="frase-senha frase_secreta",
+        keys="chave segredo",
+        logins="credenciais usuário utilizador acesso entrar",
+        codes="código_do código_da código_de combinação",
+        answers="pergunta_de_segurança resposta_de_segurança pergunta_secreta",
+        links="é era será ficou fica sendo eh",
+        changes="mud troc troqu alter redefin defin atualiz passou",
+        sources="de",
+        becomes="para pra por",
+        roles="como",
+        introducers="com usa usar uso use",
+        fillers="agora ainda sempre simplesmente atualmente continua já só mesmo",
+        joins="mas ou porque se quando desde e",
+        places="de do da dos das para pra em no na com sem por pelo pela",
+        articles="a o minha meu nossa nosso sua seu",
+        common="""um uma não nunca eu ele ela que qual esta essa isso está foi muito mais deve tem mesma outra cada
+            nova""",
+        states="""fraca forte longa curta segura correta incorreta secreta velha antiga fácil difícil única
+            diferente igual boa ruim complexa simples opcional pessoal confidencial caracteres segurança padrão
+            novo válida inválida vazia mestra habitual atual anterior seguinte inicial comum principal""",
+        endings="ada ida ável ível ória ária iva mente ção idade",
+        topics="gerenciador gestor política tamanho comprimento campo dica redefinição troca",
+        users="usuário utilizador conta",
+        others="rede nome servidor",
+    ),
+    "it": Language(
+        passwords="parola_d'ordine parola_d’ordine parola_di_accesso",
+        keys="chiave segreto",
+        logins="credenziali utente accesso",
+        codes="codice_del codice_di codice_per codice_dell' combinazione",
+        answers="domanda_di_sicurezza domanda_segreta",
+        links="è e' era sarà resta rimane diventa diventata",
+        changes="cambi modific reimpost impost aggiorn messo",
+        sources="da",
+        becomes="in a con su",
+        roles="come",
+        introducers="con usa usare uso",
+        fillers="ora adesso ancora sempre semplicemente attualmente già solo",
+        joins="ma o perché se quando e",
+        places="di del della dello dei per in nel nella sul sulla su con senza da dal a al",
+        articles="la il lo mia mio nostra sua tua",
+        common="""un una non mai io ho ha che qual quale questa quella molto troppo più deve stata stessa ogni qui
+            nuova""",
+        states="""debole forte lunga corta sicura corretta segreta vecchia facile difficile unica diversa uguale
+            vuota complessa semplice opzionale personale caratteri scritta richiesta temporanea giusta persa fretta
+            gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre valida
+            principale attuale precedente seguente iniziale solita""",
+        endings="ata uta ita ida abile ibile oria aria iva mente",
+        topics="gestore politica lunghezza campo suggerimento criterio cambio",
+        users="utente",
+        others="rete nome",
+    ),
+    "ro": Language(
+        passwords="parola parolă",
+        keys="cheie cheia",
+        logins="utilizator autentificare",
+        codes="codul_de codul_ușii cifrul",
+        answers="întrebarea_de_securitate",
+        links="este e era va_fi rămâne",
+        changes="schimb reset setat modific",
+        sources="din",
+        becomes="în la cu",
+        roles="ca drept",
+        fillers="acum încă tot doar",
+        joins="și dar sau iar",
+        places="de la pentru din în pe cu fără",
+        common="o un nu am a fost foarte prea mai trebuie care aceeași se nouă mea meu noastră lui ei",
+        states="slabă puternică lungă scurtă sigură corectă greșită veche goală secretă simplă caractere",
+        endings="ată ită ută orie bilă ară",
+        topics="manager managerul politica lungimea câmpul",
+        users="utilizator utilizatorul cont",
+    ),
+    "pl": Language(
+        passwords="hasło hasła hasłem",
+        keys="klucz",
+        logins="logowani użytkownik",
+        codes="kod_do kod_alarmu kod_dostępu kod_odzyskiwania szyfr",
+        answers="pytanie_bezpieczeństwa pytanie_pomocnicze",
+        links="to jest brzmi było będzie",
+        changes="zmieni zmian ustawi zreset",
+        sources="z",
+        becomes="na",
+        roles="jako",
+        introducers="z",
+        fillers="teraz nadal wciąż obecnie po prostu już",
+        joins="i a ale lub albo bo że gdy",
+        places="do dla w we na od z ze przy pod bez u przez",
+        articles="moje nasze jego jej twoje",
+        common="nie nigdy się ja on ona ten bardzo za zbyt musi ma mam takie samo każde co jakie tu tam nowe zostało",
+        states="słabe silne mocne długie krótkie puste stare złe dobre łatwe proste znaków wygasło tajemnica sekret",
+        endings="ane one ęte ne we ło ać ić",
+        locatives="u ie ze ce",
+        topics="menedżer menedżerem polityka długość pole podpowiedź zmiana",
+        users="użytkownik konto",
+        others="sieć sieci nazwa serwer",
+    ),
+    "cs sk": Language(
+        passwords="heslo heslem heslom hesla",
+        keys="klíč kľúč",
+        logins="přihlašovací přihlášení uživatel",
+        codes="kód_od kód_k kód_ke kód_alarmu",
+        answers="bezpečnostní_otázk",
+        links="je zní bylo bude",
+        changes="změn zmen nastav reset",
+        sources="z",
+        becomes="na",
+        roles="jako ako",
+        fillers="teď nyní teraz stále pořád prostě už",
+        joins="a ale nebo protože že když",
+        places="k ke do pro pre na v ve od z ze u s bez pod",
+        articles="moje mé naše jeho její tvoje",
+        common="ne není nikdy se jsem to velmi moc příliš musí má mám každé jaké tady tam",
+        states="znaků prázdné špatně vypršelo pryč tajemství",
+        endings="né vé ké bé hé ré lé té ní eno áno",
+        locatives="u ě či",
+        topics="správce délka politika pole nápověda změna",
+        users="uživatel jméno účet",
+    ),
+    "ru uk": Language(
+        passwords="пароль паролем парол",
+        phrases="парольная_фраза кодовая_фраза парольна_фраза",
+        loose="пасс",
+        keys="ключ токен секрет",
+        logins="логин логін учётка учетка учётные учетные доступ вход",
+        codes="""пин пін пинкод код_от код_від код_домофона код_двери код_доступ код_сигнализации код_сигналізації
+            код_сейфа код_восстановления резервный_код код_замка код_підʼїзду код_подъезда""",
+        answers="секретный_вопрос контрольный_вопрос кодовое_слово кодове_слово секретне_питання",
+        links="это це был був будет буде стал став є такой такий",
+        changes="смени помен измен установ постав сброс змін помін встанов скину",
+        sources="с со з із",
+        becomes="на",
+        roles="как як качестве",
+        fillers="теперь тепер сейчас зараз всё все ещё ще просто пока уже вже",
+        joins="и і й та а но але или або если якщо что що",
+        places="от від для к до в у во на из с со з без под під при по через",
+        articles="мой мій наш его її её його твой ваш",
+        common="не ні нет никогда я мы ми он она він вона очень дуже слишком надо нужно треба должен тот же здесь там",
+        states="""истёк истек устарел забыт утерян слаб нужен верен неверен надёжен пуст символов символів тайна
+            секрет обязателен скрыт неизвестен администратора админа пользователя роутера сервера почты вчера
+            сегодня завтра вчора сьогодні""",
+        endings="ый ий ой ен ён ан ят ся сь ть ти ет ит ют ил ал ял ел ла ли но ив ав ує",
+        locatives="е і ах",
+        topics="менеджер политика політика длина довжина поле подсказка сброс смена хеш хэш",
+        users="логин логін пользователь користувач юзер",
+        others="сеть сети мережа сервер сервера имя",
+        verbless=True,
+    ),
+    "el": Language(
+        passwords="κωδικός_πρόσβασης κωδικό_πρόσβασης συνθηματικό",
+        loose="κωδικός κωδικό",
+        keys="κλειδί",
+        logins="χρήστη",
+        codes="κωδικός_της_πόρτας κωδικός_πόρτας κωδικός_του_συναγερμού κωδικός_συναγερμού συνδυασμός",
+        answers="ερώτηση_ασφαλείας",
+        links="είναι ήταν έγινε",
+        changes="άλλαξ αλλάξ όρισ έβαλ",
+        sources="από",
+        becomes="σε",
+        roles="ως",
+        fillers="τώρα πλέον ακόμα απλά",
+        joins="και αλλά ή",
+        places="για του της στο στη στον στην σε από με χωρίς",
+        articles="ο η το τον μου μας",
+        common="δεν ένας πολύ πρέπει έχει αυτός εδώ",
+        states="λάθος ασφαλής χαρακτήρες αδύναμος ίδιος",
+        endings="μένος μένο ός ικό",
+        topics="διαχειριστής πολιτική μήκος",
+        users="χρήστης χρήστη",
+    ),
+    "fi": Language(
+        passwords="salasana salasanani salasanamme salasanaksi",
+        phrases="salalause",
+        keys="avain",
+        logins="tunnus tunnukset",
+        codes="ovikoodi hälytyskoodi oven_koodi pääsykoodi",
+        answers="turvakysymy",
+        links="on oli",
+        changes="vaihd vaiht aset muut",
+        fillers="nyt nykyään edelleen yhä vain",
+        joins="ja mutta tai koska",
+        common="ei en se tämä liian hyvin erittäin pitää täytyy mikä uusi ole sama",
+        states="heikko vahva pitkä lyhyt väärä väärin oikea oikein vanha tyhjä merkkiä hyvä huono",
+        endings="ttu tty tu ty nut nyt inen ssa ssä lla llä ava ävä",
+        users="käyttäjä käyttäjätunnus tunnus",
+        head_last=True,
+    ),
+    "hu": Language(
+        passwords="jelszó jelszava jelszavam jelszavunk jelszav",
+        phrases="jelmondat",
+        keys="kulcs",
+        logins="felhasználó belépés",
+        codes="kapukód ajtókód riasztókód riasztó_kód széf_kód",
+        answers="biztonsági_kérdés",
+        links="pedig",
+        closers="lett volt",
+        changes="változ módosít állít átállít megváltoz cserél lecserél",
+        fillers="most még mindig már csak",
+        joins="és de vagy mert hogy",
+        articles="a az",
+        common="egy nem van nincs túl nagyon kell ez mi itt ott új ugyanaz",
+        states="gyenge erős hosszú rövid rossz jó hibás helyes régi üres titkos lejárt kötelező karakter",
+        endings="ott ett ött va ve ban ben os es ós ik ni",
+        topics="kezelő szabályzat hossza mező",
+        users="felhasználó felhasználónév",
+        head_last=True,
+        verbless=True,
+    ),
+    "tr": Language(
+        passwords="şifre şifresi şifrem şifremiz şifreniz parola parolası parolam parolamız",
+        keys="anahtar jeton",
+        logins="kullanıcı giriş",
+        codes="kapı_kodu alarm_kodu kasa_kodu kapı_şifresi kasa_şifresi kurtarma_kodu kilit_kodu",
+        answers="güvenlik_sorusu gizli_soru",
+        links="şu şudur",
+        closers="oldu idi",
+        changes="değiş ayarla güncelle yap belirle sıfırla",
+        became="olarak yaptım yaptık yaptı",
+        fillers="artık şimdi hâlâ hala yine sadece ise da de",
+        joins="ve ama veya çünkü",
+        places="için ile içinde üzerinde",
+        common="bir bu o ben biz çok en az her değil yok var ne mi mı yeni aynı",
+        states="""yanlış doğru zayıf güçlü uzun kısa eski boş gizli zorunlu gerekli güvenli geçersiz geçerli kolay
+            zor karakter otomatik düzenli geçici lazım basit farklı kayıp belirsiz""",
+        endings="""dı di du dü tı ti tu tü dım dim dum tum tim mış miş muş yor malı meli da de ta te dır dir ır ir
+            lı li sız siz cak cek maz mez mak mek ın in ma me""",
+        topics="yöneticisi politikası uzunluğu alanı sıfırlama ipucu değişikliği kuralları",
+        users="kullanıcı adı",
+        head_last=True,
+        postpositions=True,
+        verbless=True,
+    ),
+    "ar": Language(
+        passwords="كلمة_المرور كلمة_السر كلمة_مرور كلمة_سر باسورد باسوورد الرقم_السري رمز_المرور",
+        phrases="عبارة_المرور",
+        keys="مفتاح توكن",
+        logins="المستخدم الدخول",
+        codes="رمز_الباب رمز_القفل رمز_الخزنة رمز_الإنذار رمز_الدخول رمز_الاسترداد كود_الباب",
+        answers="سؤال_الأمان",
+        links="هي هو كانت أصبحت صارت",
+        changes="غير غيّر تغيير عدل بدل تعيين وغير",
+        sources="من",
+        becomes="إلى الى لتصبح",
+        fillers="الآن حاليا حالياً",
+        joins="و لكن أو لأن",
+        places="في على من مع عند ل لـ بـ داخل لحساب",
+        common="لا ليست لم يجب أن هذه هذا ما نفس نفسها جدا غير كل الجديدة",
+        states="أحرف سر",
+        endings="ة ها",
+        topics="مدير سياسة طول حقل",
+        users="المستخدم",
+        verbless=True,
+    ),
+    "fa": Language(
+        passwords="رمز_عبور گذرواژه پسورد کلمه_عبور رمز_ورود",
+        loose="رمز",
+        keys="کلید توکن",
+        logins="کاربری",
+        codes="کد_در رمز_در_ورودی رمز_کارت رمز_گاوصندوق کد_دزدگیر کد_بازیابی",
+        answers="سوال_امنیتی",
+        closers="است هست بود شد میباشد می‌باشد",
+        changes="تغییر عوض گذاشت تنظیم",
+        sources="از",
+        becomes="به",
+        became="گذاشتم",
+        fillers="الان حالا هنوز را رو",
+        joins="و اما یا که",
+        places="در برای روی با توی",
+        common="این آن من ما خیلی باید نیست هر جدید",
+        states="ضعیف قوی اشتباه منقضی کاراکتر",
+        topics="مدیر مدیریت سیاست طول",
+        users="کاربری کاربر",
+        verbless=True,
+    ),
+    "he": Language(
+        passwords="סיסמה סיסמא סיסמת ססמה",
+        keys="מפתח טוקן",
+        logins="משתמש התחברות",
+        codes="קוד_לדלת קוד_הדלת קוד_כניסה קוד_הכניסה קוד_האזעקה קוד_לכספת קוד_הכספת קוד_סודי קוד_לבניין",
+        answers="שאלת_אבטחה שאלת_האבטחה",
+        links="היא הוא זה הייתה",
+        changes="שיני שינ החלפ החליפ שונת עדכנ",
+        sources="מ",
+        becomes="ל",
+        fillers="עכשיו עדיין כעת פשוט שלי שלנו שלו שלה",
+        joins="אבל או כי",
+        places="של ב על עם אצל בתוך ל",
+        common="לא את אני צריך מאוד מדי כל אותה החדשה",
+        states="תווים סוד",
+        endings="ה ת",
+        topics="מנהל מדיניות אורך שדה",
+        users="משתמש המשתמש",
+        verbless=True,
+    ),
+    "hi": Language(
+        passwords="पासवर्ड कूटशब्द",
+        keys="कुंजी टोकन",
+        logins="लॉगिन यूज़र यूजर",
+        codes="पिन दरवाज़े_का_कोड दरवाजे_का_कोड ताले_का_कोड तिजोरी_का_कोड अलार्म_कोड लॉकर_कोड",
+        answers="सुरक्षा_प्रश्न",
+        links="है बदलकर",
+        closers="है था hai tha",
+        changes="बदल रख सेट badal rakh",
+        became="कर रखा रख सेट kar rakha",
+        fillers="अब अभी भी ab abhi",
+        joins="और लेकिन या aur lekin",
+        places="का की के में पर से लिए ka ki ke mein",
+        articles="मेरा हमारा उसका mera",
+        common="नहीं यह वह मैंने बहुत हर को नया गया हो nahi bahut kya",
+        states="गलत कमजोर कमज़ोर सुरक्षित मजबूत अक्षर galat",
+        topics="मैनेजर नीति रीसेट",
+        users="यूज़रनेम यूजरनेम",
+        head_last=True,
+        postpositions=True,
+    ),
+    "id ms": Language(
+        passwords="kata_sandi kata_sandinya sandi sandinya kata_laluan kata_laluannya passwordnya",
+        phrases="frasa_sandi",
+        keys="kunci",
+        logins="pengguna akun",
+        codes="kode_pintu kod_pintu kode_alarm kode_brankas kode_akses kode_pemulihan kode_gembok",
+        answers="pertanyaan_keamanan soalan_keselamatan",
+        links="adalah ialah yaitu iaitu",
+        changes="ganti diganti mengganti ubah diubah mengubah tukar ditukar menukar",
+        sources="dari",
+        becomes="menjadi jadi ke kepada",
+        roles="sebagai",
+        introducers="dengan pakai",
+        fillers="sekarang masih kini tetap ya saya aku kami kita",
+        joins="dan tapi tetapi atau karena kerana",
+        places="untuk di dari dengan tanpa pada dalam buat",
+        common="tidak bukan belum sudah telah harus perlu yang ini itu sangat terlalu setiap ada baru sama",
+        states="salah benar lemah kuat panjang pendek lama kosong rahasia rahsia aman wajib kedaluwarsa karakter lupa",
+        topics="pengelola manajer pengurus kebijakan panjang kolom",
+        users="pengguna akun",
+    ),
+    "vi": Language(
+        passwords="mật_khẩu mật_mã",
+        phrases="cụm_mật_khẩu",
+        loose="mk",
+        keys="khóa khoá",
+        logins="tài_khoản đăng_nhập tk",
+        codes="mã_cửa mã_khóa mã_khoá mã_két mã_báo_động mã_mở mã_khôi_phục mã_cổng mật_mã_cửa mật_mã_két mã_số_két",
+        answers="câu_hỏi_bảo_mật",
+        links="là",
+        changes="đổi đặt",
+        sources="từ",
+        becomes="thành sang",
+        roles="làm",
+        fillers="giờ vẫn hiện nay nhé nha nhá đó ạ rồi luôn",
+        joins="và nhưng hoặc vì nếu",
+        places="của cho ở trong trên với tại",
+        common="không chưa đã sẽ phải cần được bị rất quá này một các những mỗi gì mới cái do tôi mình",
+        states="sai đúng yếu mạnh dài ngắn cũ bí bắt hết ký ngày tên số công",
+        topics="lý sách dài",
+        users="khoản tk",
+        others="mạng tên",
+    ),
+    "th": Language(
+        passwords="รหัสผ่าน พาสเวิร์ด",
+        loose="รหัส",
+        keys="คีย์ โทเค็น โทเคน",
+        logins="ผู้ใช้ ล็อกอิน",
+        codes="รหัสประตู รหัสตู้เซฟ รหัสล็อค รหัสกู้คืน รหัสเอทีเอ็ม",
+        answers="คำถามความปลอดภัย",
+        links="คือ",
+        changes="เปลี่ยน ตั้ง",
+        sources="จาก",
+        becomes="เป็น ว่า",
+        roles="เป็น",
+        fillers="ตอนนี้ แล้ว ครับ ค่ะ นะ ยัง",
+        joins="และ แต่ หรือ",
+        places="ของ สำหรับ ใน บน ที่ ด้วย",
+        common="ไม่ ต้อง ใหม่ ทุก อะไร การ ความ สิ่ง อยู่",
+        states="หมดอายุ ผิด ตัวอักษร วันเกิด ลับ ประจำ เดิม",
+        topics="จัดการ นโยบาย ความยาว",
+        users="ผู้ใช้",
+    ),
+    "zh": Language(
+        passwords="密码 密碼 口令",
+        keys="密钥 秘钥 金鑰 密鑰 令牌 凭证 憑證",
+        logins="账号 帳號 账户 帳戶 用户名 登录 登入",
+        codes="""门锁密码 門鎖密碼 门禁 門禁 大门密码 大門密碼 门密码 保险箱密码 保險箱密碼 保险柜密码 锁密码
+            验证码 驗證碼 恢复码 恢復碼 安全码 安全碼 开门码""",
+        answers="密保 安全问题 安全問題",
+        links="是 为 為 就是 改成 换成 換成 设成 設成 变成 變成 叫",
+        changes="改 换 換 设 設 重置 更新",
+        sources="从 從 由",
+        becomes="成 到",
+        roles="作为 作為 当 當 做",
+        fillers="现在 現在 还 還 已经 已經 已 了 都 也 仍然 目前 就 啦 哦 吧",
+        joins="和 但 或 而 因为 因為 然后 如果",
+        places="在 于 於 存 给 給",
+        common="""的 不 没 沒 这 這 那 很 太 要 会 會 被 把 用 每 个 個 什么 什麼 多少 一 新 旧 舊 请 請 有 我的
+            你的 他的 她的 我们 我們""",
+        states="""过期 過期 错 錯 必填 必须 必須 保密 机密 秘密 默认 默認 預設 随机 隨機 生日 空 位 字符 字元 天
+            数字 數字 明文 加密 一样 一樣 号码 號碼 名字 安全 弱 强 強 临时 臨時 我生日""",
+        topics="管理 策略 政策 规则 規則 长度 長度 提示 字段 欄位 哈希 强度 強度 学 學 框 本 文件 要求",
+        users="用户名 用户 账号 帳號 使用者",
+        others="名称 名稱 网络 網路 版本 工单 主机",
+    ),
+    "ja": Language(
+        passwords="パスワード ぱすわーど パスコード 合言葉",
+        phrases="パスフレーズ",
+        loose="パス 暗号化キー",
+        keys="キー トークン シークレット 鍵",
+        logins="ログイン ユーザー アカウント",
+        codes="暗証番号 解錠コード ドアコード オートロック 金庫の番号 リカバリーコード 認証コード 鍵の番号",
+        answers="秘密の質問",
+        links="は が",
+        closers="です だ でした である",
+        changes="変更 変え 設定 した しました して リセット なり なっ",
+        became="に へ から",
+        fillers="今 現在 まだ もう よ ね",
+        joins="けど ので そして",
+        places="の で に",
+        common="を と も ない ません ます する いる ある この その これ それ 私 新しい 毎 ください",
+        states="""必須 必要 不要 期限切れ 秘密 無効 有効 同じ 不明 文字 桁 以上 誕生日 空 安全 危険 簡単 複雑 弱 強
+            長 短 初期 デフォルト ランダム 共通 未 済 大切 重要 大事 任意 禁止 内緒 別 中""",
+        topics="マネージャ 管理 ポリシー 長さ 欄 ヒント 認証 ハッシュ 再設定 要件",
+        users="ユーザー名 ユーザー",
+        postpositions=True,
+    ),
+    "ko": Language(
+        passwords="비밀번호 비번 패스워드 암호 비밀_번호",
+        keys="토큰 시크릿 api_키 인증키 비밀키 액세스_키",
+        logins="로그인 계정 아이디",
+        codes="""현관_비밀번호 현관_비번 현관문_비밀번호 도어락 도어록 금고_비밀번호 핀_번호 핀번호 인증번호
+            복구_코드 출입_코드""",
+        answers="보안_질문",
+        links="는 은 가",
+        closers="입니다 이다 이에요 예요 이야 야 임 이고 이며 였다 이었다",
+        changes="변경 바꿨 바꾸 바꿔 바뀌 바꿈 설정 재설정",
+        became="으로 로 에서",
+        fillers="이제 지금 현재 아직 그냥",
+        joins="그리고 하지만",
+        places="의 에 에서",
+        common="를 을 안 내 새 너무 매 있 없 않 한다 합니다 해야",
+        states="필수 만료 비밀 생일 자리 이상 동일 기본 임시 보안 글자 선택",
+        topics="관리 정책 길이 힌트 규칙 화 찾기 입력",
+        users="아이디 사용자",
+        postpositions=True,
+    ),
+}

@@ -1,0 +1,150 @@
+"""Credentials in sentences, commands and config, in many languages."""
+
+import time
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from compartmentd import scanner
+from invented import draw
+from scanner.marked_texts import found_in, lines, phrase, scrubbed, unmarked
+
+GIVEN, NONE = lines("given.txt"), lines("none.txt")
+
+DOUBTFUL = (
+    "The door code is 4821",
+    "Her bank card PIN is 0937.",
+    "PIN 5521 for the SIM",
+    "4821 is the gate code",
+    "The code for the bike lock is 314",
+    "The safe's combination is 12-34-56",
+    "The alarm code at the office was changed to 7788#",
+    "GitHub recovery code: a1b2c-3d4e5",
+    "The answer to my security question is Fluffy",
+    "Her mother's maiden name is Kowalski",
+    "The passphrase is the quick brown fox",
+    "The password hint is first dog",
+    "Keep this for later: {a24}",
+    "Der Türcode ist 4711",
+    "Le digicode est 45A78",
+    "El código de la alarma es 2580",
+    "O código do portão é 1357",
+    "Il codice del cancello è 9021",
+    "Kod do domofonu to 1410",
+    "Код от домофона 2580",
+    "Kapı şifresi 1453",
+    "رمز الباب هو 4821",
+    "הקוד לדלת הוא 4821",
+    "एटीएम पिन 4821 है",
+    "Kode pintu apartemen 4821",
+    "Mã cửa là 4821",
+    "Mật khẩu máy tính của bố là hoa hồng đỏ",
+    "รหัสประตูคือ 4821",
+    "门锁密码是482193",
+    "暗証番号は4821です",
+    "현관 비밀번호는 4821입니다",
+    "Portkoden är 1632",
+)
+UNDOUBTED = (
+    "The wifi password is secret://password-0123456789ab",
+    "Billing uses secret://stripe/LiveKey9xQ2mZp7Lr4Tb",
+    "The password is expired",
+    "The password is in 1Password",
+    "She forgot her PIN in 2025",
+    "The PIN has 6 digits",
+    "Pin numpy to 2.4",
+    "Pin the issue 4821 to the board",
+    "The exit code for a locked vault is 130",
+    "The zip code for the office is 94107",
+    "Le code de retour est 404",
+    "The code for the parser is in src/parse",
+    "The security question is mandatory",
+    "Fixed in {h40}",
+    "Tenant {h8}-{h4}-{h4}-{h4}-{h12} is Mira's",
+    "The customer is cus_{a14}",
+    "The sheet is https://docs.example/d/{a44}/edit",
+    "The folder id is {a33}",
+    "Call getUserAccountByIdV2Async first",
+)
+
+
+@pytest.mark.parametrize("line", GIVEN)
+def test_a_value_that_a_text_gives_goes_whole(line):
+    text, values = unmarked(line)
+    assert found_in(text) == values
+    assert found_in(scrubbed(text)) == []
+
+
+@pytest.mark.parametrize("line", NONE)
+def test_a_text_that_only_speaks_of_credentials_is_unchanged(line):
+    assert found_in(unmarked(line)[0]) == []
+
+
+@pytest.mark.parametrize("template", DOUBTFUL)
+def test_what_may_be_a_credential_stays_and_is_doubted(template):
+    assert found_in(draw(template)) == []
+    assert scanner.may_hold_credential(draw(template))
+
+
+@pytest.mark.parametrize("template", UNDOUBTED)
+def test_an_ordinary_text_is_not_doubted(template):
+    assert not scanner.may_hold_credential(draw(template))
+
+
+@pytest.mark.parametrize(
+    "language", ["english", "spanish", "french", "czech", "japanese", "korean", "chinese_simplified"]
+)
+@pytest.mark.parametrize("size", [12, 24])
+def test_a_recovery_phrase_goes_whole(language, size):
+    for seed in range(10):
+        words = phrase(size, seed, language)
+        assert found_in(f"My wallet (Ledger): {words}.") == [words]
+
+
+def test_a_recovery_phrase_may_be_a_numbered_list():
+    listed = "\n".join(f"{number}. {word}" for number, word in enumerate(phrase(12).split(), 1))
+    assert found_in(listed) == [listed.removeprefix("1. ")]
+
+
+def test_a_label_makes_a_value_of_a_plain_word():
+    assert scanner.find("sunshine", "wifi_password") == [(0, 8, "password")]
+    assert scanner.find("in the drawer", "wifi_password") == scanner.find("sunshine", "likes") == []
+
+
+_PARTS = [part for line in GIVEN[::3] for part in unmarked(line)[0].partition(" ")]
+
+
+@settings(derandomize=True, max_examples=300)
+@given(
+    st.lists(st.sampled_from(_PARTS) | st.sampled_from(" \n,.:\"'(İ") | st.text(max_size=2), max_size=8).map("".join)
+)
+def test_nothing_is_found_in_a_scrubbed_text(text):
+    assert found_in(scrubbed(text)) == []
+    scanner.may_hold_credential(text)
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [
+        "password ",
+        'password is "',
+        "pw:",
+        "密码是",
+        "user a/",
+        "mysql ",
+        "echo ",
+        "a:A1",
+        "zoo ",
+        "|pw",
+        "a_pass=",
+        "4",
+    ],
+)
+def test_time_is_linear(unit):
+    def seconds(size):
+        text, start = unit * (size // len(unit)), time.process_time()
+        scanner.find(text), scanner.may_hold_credential(text)
+        return time.process_time() - start
+
+    assert seconds(20_000) < 30 * seconds(2_000) + 0.1
