@@ -15,6 +15,7 @@ _USER = r"""["']?[\w.@\\/-]{1,100}+"""
 COMMANDS = {
     "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlsh mariadb mariadb-dump": _ARGUMENTS + " (?-i:-p)",
     "7z 7za 7zz rar unrar": _ARGUMENTS + " -h?p",
+    "vault": r" login (?=\S{20})",
     "sshpass": " -p ?",
     "mongo mongosh mongodump mongorestore mongoexport mongoimport login mosquitto_passwd": _ARGUMENTS + " -p ",
     "sqlcmd bcp osql ipmitool zip unzip mosquitto_pub mosquitto_sub isql": _ARGUMENTS + " (?-i:-P) ?",
@@ -95,8 +96,8 @@ def in_fields(text: str) -> Iterator[Found]:
 
 def _is_password(value: str, quoted: bool, lead: str, rest: str) -> bool:
     shape = values.shape_of(value)
-    if re.search(r"[ =]\d+:\Z", lead) or re.fullmatch(r"\d+:\d+(?:/\w+)?", value):
-        return False  # a user and a group, or two ports
+    if re.search(r"[ =]\d+:\Z", lead) or re.fullmatch(r"\d+:\d+(?:/\w+)?|[38]0\d\d", value):
+        return False  # a user and a group, or ports
     if shape == Shape.WORD and not quoted and lead.endswith(" "):  # "sshpass -p takes the password"
         is_prose = lead == " by " or re.match(r" (?:the|a|an|to|for|is|in|as|it|its|and|of|on|your) ", rest + " ")
         return not is_prose and not vocabulary.english().has(value, "common", "topics", "joins", "places", "links")

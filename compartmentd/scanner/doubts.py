@@ -60,7 +60,7 @@ def _gives_answer(sentence: Sentence) -> bool:
 
 def _gives_password(sentence: Sentence) -> bool:
     """Such as a value of several words, which could as well be the rest of a sentence."""
-    if sentence.label.ending or (sentence.is_topic and sentence[0].word != "hint"):
+    if sentence.label.ending or ((sentence.is_topic or sentence.is_compound()) and sentence[0].word != "hint"):
         return False
     for position, token, tie, shape in sentence.candidates():
         if BLANK in token.text:

@@ -30,7 +30,9 @@ _PLACE = re.compile(
 )
 _PUBLIC = re.compile(r"pk[_.-]|ssh-|AAAA[BCE]|age1|npub1|SHA256:|0x[0-9a-fA-F]{40}\Z")
 # A call, a field of a template, or the end of a Markdown link.
-_CODE = re.compile(r"\(?(?:[A-Za-z_][A-Za-z_.]{3,}|[a-z]{3})[(\[]|\{[a-z_]{3,}[}\[]|.{0,60}\]\((?:https?:|[/#])")
+_CODE = re.compile(
+    r"(?!\w*\(\W+\)\w)\(?(?:[A-Za-z_][A-Za-z_.]{3,}|[a-z]{3})[(\[]|\{[a-z_]{3,}[}\[]|.{0,60}\]\((?:https?:|[/#])"
+)
 _KEY_ID = re.compile(r"(?:0x)?(?:[0-9A-F]{16}|[0-9A-F]{40}|[0-9a-f]{16})!?")
 _ABOUT_SIGNING = re.compile(r"(?i)sign|gpg|pgp|firma|签名|署名|подпис")
 _HEX = re.compile(r"[0-9a-fA-F-]+")

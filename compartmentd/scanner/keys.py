@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from compartmentd.scanner import judging, values
 from compartmentd.scanner.findings import BLANK, Found
-from compartmentd.scanner.sentences import Candidate, Sentence, Tie
+from compartmentd.scanner.sentences import COLONS, Candidate, Sentence, Tie
 
 _LONG, _VERY_LONG = 16, 20
 
@@ -26,13 +26,14 @@ def given_by(sentence: Sentence) -> Iterator[Found]:
 
 def _is_key(sentence: Sentence, each: Candidate, name: str, is_named: bool) -> bool:
     value = each.token.text
-    if not value.isascii() or " " in value or each.shape == values.Shape.NONE:
+    if not value.isascii() or " " in value or (":" in value and not is_named) or each.shape == values.Shape.NONE:
         return False
     if is_named and each.tie == Tie.GIVEN and each.position >= 0:
         is_chosen = each.shape == values.Shape.STRONG and values.is_chosen(value)
         return is_chosen or judging.is_key(value, name, judging.MIN_RANDOM)
     if sentence.names_another(each.position) or (not is_named and each.tie == Tie.NEAR):
         return False
-    if values.is_identifier(value) and not (is_named and len(value) in (32, 64)):
+    is_colon = each.position == 1 and sentence[0].word in COLONS
+    if values.is_identifier(value) and not (len(value) in (32, 64) if is_named else len(value) == 32 and is_colon):
         return False
     return judging.is_key(value, name, _LONG if is_named else _VERY_LONG)

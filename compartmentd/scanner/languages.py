@@ -25,6 +25,7 @@ class Language(NamedTuple):
     roles: str = ""  # use x AS the password
     introducers: str = ""  # log in WITH password x
     asides: str = ""  # the password is x FOR now
+    spellings: str = ""  # the password is the WORD x
     fillers: str = ""  # the password is NOW x
     joins: str = ""  # what starts another clause
     places: str = ""  # the password FOR x, or IN x
@@ -91,8 +92,9 @@ LANGUAGES = {
         sources="from",
         becomes="to into",
         roles="as for",
-        introducers="with using use uses try enter type entering typing used",
-        asides="for on at like starting everywhere",
+        introducers="with using use uses try enter type entering typing used has",
+        asides="for on at like starting everywhere not by across",
+        spellings="word",
         fillers="""now still just simply currently actually always literally again also probably apparently really
             then btw today temporarily indeed definitely back lol please both all officially only""",
         joins="and but or so because which if when while though although unless until since where after before",
@@ -128,7 +130,13 @@ LANGUAGES = {
             pronounceable alphabetic symmetric internal external global individual universal ephemeral transient
             volatile final initial original previous former latest following away back overnight anymore instead
             encryption protection security authentication passkeys passkey biometrics keys tokens sha-256 numbers
-            long-lived short-lived one-time single-use""",
+            long-lived short-lived one-time single-use side wide based level user factor proof overused worth
+            needed news fun impossible possible everything business myth secondary primary arbitrary unnecessary
+            ordinary rudimentary proprietary customary voluntary satisfactory moot sacred paramount vague odd weird
+            strange funny cute clever lame dodgy sketchy shaky iffy mediocre subpar sound legit genuine authentic
+            accurate inaccurate exact void bogus corrupt defunct extinct inconsistent inconvenient convenient
+            relevant dependent independent equivalent apparent evident transparent prevalent urgent frequent rare
+            familiar unfamiliar popular regular irregular typo trouble annoyance""",
         endings="""ed ing able ible less ful ous 's -only -specific -free -proof -protected ative itive ctive sive
             ally ntly ctly tely rely sely arly edly usly ully ngly kly mly istent""",
         general="a no every any forgot enter",
@@ -160,6 +168,8 @@ LANGUAGES = {
         becomes="auf zu in",
         roles="als",
         introducers="mit nutze nutzt benutze benutzt verwende verwendet",
+        asides="für auf bei",
+        spellings="wort",
         fillers="jetzt nun noch immer einfach übrigens aktuell derzeit wieder weiterhin momentan ab sofort bitte",
         joins="und aber oder weil wenn dass denn sondern seit bis",
         places="für von vom im in am an auf bei beim zum zur zu unter mit ohne aus nach über des fürs ins ans aufs",
@@ -195,6 +205,8 @@ LANGUAGES = {
         becomes="naar in op",
         roles="als",
         introducers="met gebruik",
+        asides="voor op",
+        spellings="woord",
         fillers="nu nog steeds gewoon trouwens weer momenteel",
         joins="en maar of omdat want sinds",
         places="voor van in op bij aan met zonder onder uit",
@@ -203,7 +215,8 @@ LANGUAGES = {
             daar staat ligt al alleen elke""",
         states="""fout verkeerd goed juist onjuist zwak sterk lang kort leeg oud nieuw geheim bekend onbekend
             verlopen vergeten kwijt verplicht vereist hetzelfde anders tekens opgeslagen gewijzigd veranderd gelekt
-            gedeeld maandag dinsdag woensdag donderdag vrijdag versleuteld onveilig optioneel uniek""",
+            gedeeld maandag dinsdag woensdag donderdag vrijdag versleuteld onveilig optioneel uniek gereset gehasht
+            gehackt geblokkeerd belangrijk nodig makkelijk moeilijk simpel prima weg persoonlijk""",
         endings="eerd ig lijk baar loos eld erd",
         topics="manager beheerder beleid kluis",
         users="gebruiker gebruikersnaam",
@@ -223,6 +236,8 @@ LANGUAGES = {
         becomes="till til",
         roles="som",
         introducers="med",
+        asides="på",
+        spellings="ordet",
         fillers="nu nå numera fortfarande stadig fortsatt bara bare",
         joins="och og men eller",
         places="för for till til på i hos av af med utan uden uten under",
@@ -251,6 +266,8 @@ LANGUAGES = {
         becomes="en par pour à",
         roles="comme",
         introducers="avec utiliser utilise utilisez taper tape",
+        asides="pour sur en",
+        spellings="mot",
         fillers="maintenant désormais toujours encore actuellement simplement juste bien tout dorénavant",
         joins="et mais ou car donc si quand depuis",
         places="de du des pour dans sur sous chez avec sans à au aux en par",
@@ -262,7 +279,7 @@ LANGUAGES = {
             caractères compromis robuste expire janvier février mars avril mai juin juillet août septembre octobre
             novembre décembre urgence ligne sécurité erreur précaution défaut facultatif inutile sensible personnel
             temporaire secret nul ancien sécurisé habituel fourni principal maître actuel suivant initial commun
-            administrateur""",
+            administrateur propre libre disponible visible""",
         endings="é ée és able ible oire aire if eux ment ant",
         topics="gestionnaire politique longueur champ réinitialisation indice hachage règle format",
         users="utilisateur identifiant compte",
@@ -271,7 +288,7 @@ LANGUAGES = {
     "es": Language(
         passwords="contraseña contrasenya",
         phrases="frase_de_contraseña frase_de_paso frase_secreta",
-        loose="clave contra",
+        loose="clave",
         keys="llave secreto",
         logins="credenciales usuario acceso iniciar_sesión inicia_sesión entrar",
         codes="código_de código_del combinación nip",
@@ -282,6 +299,8 @@ LANGUAGES = {
         becomes="a por en",
         roles="como",
         introducers="con usa usar uso utiliza",
+        asides="para en",
+        spellings="palabra",
         fillers="ahora todavía aún siempre simplemente actualmente sigue ya solo",
         joins="y pero o porque aunque si cuando desde",
         places="de del para en con sin a al por bajo sobre",
@@ -292,8 +311,9 @@ LANGUAGES = {
             única distinta diferente igual buena mala compleja sencilla simple temporal opcional personal
             confidencial caracteres aleatoria seguridad error defecto precaución enero febrero marzo abril mayo
             junio julio agosto septiembre octubre noviembre diciembre menudo nuevo importante robusta válida
-            inválida nula vacía privada maestra habitual actual anterior siguiente inicial común principal""",
-        endings="ada ida able ible oria aria iva mente ción idad",
+            inválida nula vacía privada maestra habitual actual anterior siguiente inicial común principal
+            información necesaria nuestra mía suya propia clave básica idéntica larguísima""",
+        endings="ada ida able ible oria aria iva mente ción idad érica ática ógica",
         topics="gestor administrador_de política longitud campo pista restablecimiento requisito formato cambio",
         users="usuario cuenta",
         others="red nombre servidor",
@@ -311,6 +331,8 @@ LANGUAGES = {
         becomes="para pra por",
         roles="como",
         introducers="com usa usar uso use",
+        asides="para em no na",
+        spellings="palavra",
         fillers="agora ainda sempre simplesmente atualmente continua já só mesmo",
         joins="mas ou porque se quando desde e",
         places="de do da dos das para pra em no na com sem por pelo pela",
@@ -319,8 +341,9 @@ LANGUAGES = {
             nova""",
         states="""fraca forte longa curta segura correta incorreta secreta velha antiga fácil difícil única
             diferente igual boa ruim complexa simples opcional pessoal confidencial caracteres segurança padrão
-            novo válida inválida vazia mestra habitual atual anterior seguinte inicial comum principal""",
-        endings="ada ida ável ível ória ária iva mente ção idade",
+            novo válida inválida vazia mestra habitual atual anterior seguinte inicial comum principal informação
+            necessária nossa própria básica idêntica individual""",
+        endings="ada ida ável ível ória ária iva mente ção idade érica ática",
         topics="gerenciador gestor política tamanho comprimento campo dica redefinição troca",
         users="usuário utilizador conta",
         others="rede nome servidor",
@@ -337,6 +360,7 @@ LANGUAGES = {
         becomes="in a con su",
         roles="come",
         introducers="con usa usare uso",
+        asides="per da su",
         fillers="ora adesso ancora sempre semplicemente attualmente già solo",
         joins="ma o perché se quando e",
         places="di del della dello dei per in nel nella sul sulla su con senza da dal a al",
@@ -346,8 +370,9 @@ LANGUAGES = {
         states="""debole forte lunga corta sicura corretta segreta vecchia facile difficile unica diversa uguale
             vuota complessa semplice opzionale personale caratteri scritta richiesta temporanea giusta persa fretta
             gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre valida
-            principale attuale precedente seguente iniziale solita""",
-        endings="ata uta ita ida abile ibile oria aria iva mente",
+            principale attuale precedente seguente iniziale solita necessaria identica nostra propria banale
+            lunghissima individuale importante protetta nascosta rimossa condivisa""",
+        endings="ata uta ita ida abile ibile oria aria iva mente erica atica zione posta",
         topics="gestore politica lunghezza campo suggerimento criterio cambio",
         users="utente",
         others="rete nome",
@@ -363,6 +388,8 @@ LANGUAGES = {
         sources="din",
         becomes="în la cu",
         roles="ca drept",
+        asides="pentru pe",
+        spellings="cuvântul",
         fillers="acum încă tot doar",
         joins="și dar sau iar",
         places="de la pentru din în pe cu fără",
@@ -384,6 +411,8 @@ LANGUAGES = {
         becomes="na",
         roles="jako",
         introducers="z",
+        asides="dla na",
+        spellings="słowo",
         fillers="teraz nadal wciąż obecnie po prostu już",
         joins="i a ale lub albo bo że gdy",
         places="do dla w we na od z ze przy pod bez u przez",
@@ -407,6 +436,8 @@ LANGUAGES = {
         sources="z",
         becomes="na",
         roles="jako ako",
+        asides="pro",
+        spellings="slovo",
         fillers="teď nyní teraz stále pořád prostě už",
         joins="a ale nebo protože že když",
         places="k ke do pro pre na v ve od z ze u s bez pod",
@@ -427,11 +458,13 @@ LANGUAGES = {
         codes="""пин пін пинкод код_от код_від код_домофона код_двери код_доступ код_сигнализации код_сигналізації
             код_сейфа код_восстановления резервный_код код_замка код_підʼїзду код_подъезда""",
         answers="секретный_вопрос контрольный_вопрос кодовое_слово кодове_слово секретне_питання",
-        links="это це был був будет буде стал став є такой такий",
+        links="это це был був будет буде стал став є такой такий равен дорівнює",
         changes="смени помен измен установ постав сброс змін помін встанов скину",
         sources="с со з із",
         becomes="на",
         roles="как як качестве",
+        asides="для на",
+        spellings="слово",
         fillers="теперь тепер сейчас зараз всё все ещё ще просто пока уже вже",
         joins="и і й та а но але или або если якщо что що",
         places="от від для к до в у во на из с со з без под під при по через",
@@ -439,7 +472,7 @@ LANGUAGES = {
         common="не ні нет никогда я мы ми он она він вона очень дуже слишком надо нужно треба должен тот же здесь там",
         states="""истёк истек устарел забыт утерян слаб нужен верен неверен надёжен пуст символов символів тайна
             секрет обязателен скрыт неизвестен администратора админа пользователя роутера сервера почты вчера
-            сегодня завтра вчора сьогодні""",
+            сегодня завтра вчора сьогодні информация данные защита обязанность ответственность""",
         endings="ый ий ой ен ён ан ят ся сь ть ти ет ит ют ил ал ял ел ла ли но ив ав ує",
         locatives="е і ах",
         topics="менеджер политика політика длина довжина поле подсказка сброс смена хеш хэш",
@@ -466,7 +499,7 @@ LANGUAGES = {
         common="δεν ένας πολύ πρέπει έχει αυτός εδώ",
         states="λάθος ασφαλής χαρακτήρες αδύναμος ίδιος",
         endings="μένος μένο ός ικό",
-        topics="διαχειριστής πολιτική μήκος",
+        topics="διαχειριστής πολιτική μήκος προϊόντος ταχυδρομικός",
         users="χρήστης χρήστη",
     ),
     "fi": Language(
@@ -481,7 +514,8 @@ LANGUAGES = {
         fillers="nyt nykyään edelleen yhä vain",
         joins="ja mutta tai koska",
         common="ei en se tämä liian hyvin erittäin pitää täytyy mikä uusi ole sama",
-        states="heikko vahva pitkä lyhyt väärä väärin oikea oikein vanha tyhjä merkkiä hyvä huono",
+        states="""heikko vahva pitkä lyhyt väärä väärin oikea oikein vanha tyhjä merkkiä hyvä huono salainen sekava
+            tarpeen tallessa hukassa turha helppo vaikea ok""",
         endings="ttu tty tu ty nut nyt inen ssa ssä lla llä ava ävä",
         users="käyttäjä käyttäjätunnus tunnus",
         head_last=True,
@@ -500,7 +534,8 @@ LANGUAGES = {
         joins="és de vagy mert hogy",
         articles="a az",
         common="egy nem van nincs túl nagyon kell ez mi itt ott új ugyanaz",
-        states="gyenge erős hosszú rövid rossz jó hibás helyes régi üres titkos lejárt kötelező karakter",
+        states="""gyenge erős hosszú rövid rossz jó hibás helyes régi üres titkos lejárt kötelező karakter fontos
+            szükséges egyszerű bonyolult ismeretlen érvénytelen megvan elveszett csere változás""",
         endings="ott ett ött va ve ban ben os es ós ik ni",
         topics="kezelő szabályzat hossza mező",
         users="felhasználó felhasználónév",
@@ -522,9 +557,11 @@ LANGUAGES = {
         places="için ile içinde üzerinde",
         common="bir bu o ben biz çok en az her değil yok var ne mi mı yeni aynı",
         states="""yanlış doğru zayıf güçlü uzun kısa eski boş gizli zorunlu gerekli güvenli geçersiz geçerli kolay
-            zor karakter otomatik düzenli geçici lazım basit farklı kayıp belirsiz""",
+            zor karakter otomatik düzenli geçici lazım basit farklı kayıp belirsiz şart önemli mecburi tamam hazır
+            kayıtlı mevcut sorunu problemi hatası ekranı kontrolü güvenliği yönetimi paylaşımı değişimi yenileme
+            girin değiştirin""",
         endings="""dı di du dü tı ti tu tü dım dim dum tum tim mış miş muş yor malı meli da de ta te dır dir ır ir
-            lı li sız siz cak cek maz mez mak mek ın in ma me""",
+            lı li sız siz cak cek maz mez mak mek ma me""",
         topics="yöneticisi politikası uzunluğu alanı sıfırlama ipucu değişikliği kuralları",
         users="kullanıcı adı",
         head_last=True,
@@ -627,6 +664,7 @@ LANGUAGES = {
         becomes="menjadi jadi ke kepada",
         roles="sebagai",
         introducers="dengan pakai",
+        asides="untuk",
         fillers="sekarang masih kini tetap ya saya aku kami kita",
         joins="dan tapi tetapi atau karena kerana",
         places="untuk di dari dengan tanpa pada dalam buat",
@@ -648,6 +686,7 @@ LANGUAGES = {
         sources="từ",
         becomes="thành sang",
         roles="làm",
+        asides="cho",
         fillers="giờ vẫn hiện nay nhé nha nhá đó ạ rồi luôn",
         joins="và nhưng hoặc vì nếu",
         places="của cho ở trong trên với tại",
@@ -673,7 +712,7 @@ LANGUAGES = {
         joins="และ แต่ หรือ",
         places="ของ สำหรับ ใน บน ที่ ด้วย",
         common="ไม่ ต้อง ใหม่ ทุก อะไร การ ความ สิ่ง อยู่",
-        states="หมดอายุ ผิด ตัวอักษร วันเกิด ลับ ประจำ เดิม",
+        states="หมดอายุ ผิด ตัวอักษร วันเกิด ลับ ประจำ เดิม สำคัญ ข้อมูล เบอร์ ชื่อ เลข",
         topics="จัดการ นโยบาย ความยาว",
         users="ผู้ใช้",
     ),
@@ -695,7 +734,10 @@ LANGUAGES = {
         common="""的 不 没 沒 这 這 那 很 太 要 会 會 被 把 用 每 个 個 什么 什麼 多少 一 新 旧 舊 请 請 有 我的
             你的 他的 她的 我们 我們""",
         states="""过期 過期 错 錯 必填 必须 必須 保密 机密 秘密 默认 默認 預設 随机 隨機 生日 空 位 字符 字元 天
-            数字 數字 明文 加密 一样 一樣 号码 號碼 名字 安全 弱 强 強 临时 臨時 我生日""",
+            数字 數字 明文 加密 一样 一樣 号码 號碼 名字 安全 弱 强 強 临时 臨時 我生日 信息 資訊 资料 資料 数据
+            东西 東西 隐私 隱私 问题 問題 关键 關鍵 敏感 重要 必要 必需 可选 固定 动态 動態 唯一 相同 共享 正确
+            正確 无效 無效 初始 原来 以前 之前 字母 大写 小写 手机 电话 工号 学号 身份证 拼音 姓名 日期 纪念 序列
+            项 啥 谁 誰 否 对 對 好 最 个人 系统 自动""",
         topics="管理 策略 政策 规则 規則 长度 長度 提示 字段 欄位 哈希 强度 強度 学 學 框 本 文件 要求",
         users="用户名 用户 账号 帳號 使用者",
         others="名称 名稱 网络 網路 版本 工单 主机",
@@ -709,7 +751,7 @@ LANGUAGES = {
         codes="暗証番号 解錠コード ドアコード オートロック 金庫の番号 リカバリーコード 認証コード 鍵の番号",
         answers="秘密の質問",
         links="は が",
-        closers="です だ でした である",
+        closers="です だ でした である で",
         changes="変更 変え 設定 した しました して リセット なり なっ",
         became="に へ から",
         fillers="今 現在 まだ もう よ ね",
@@ -717,7 +759,8 @@ LANGUAGES = {
         places="の で に",
         common="を と も ない ません ます する いる ある この その これ それ 私 新しい 毎 ください",
         states="""必須 必要 不要 期限切れ 秘密 無効 有効 同じ 不明 文字 桁 以上 誕生日 空 安全 危険 簡単 複雑 弱 強
-            長 短 初期 デフォルト ランダム 共通 未 済 大切 重要 大事 任意 禁止 内緒 別 中""",
+            長 短 初期 デフォルト ランダム 共通 未 済 大切 重要 大事 任意 禁止 内緒 別 中 そのまま なし いつも まま
+            ばらばら バラバラ そろそろ どこ なん ひみつ シンプル オプション リセット ロック エラー ワンタイム""",
         topics="マネージャ 管理 ポリシー 長さ 欄 ヒント 認証 ハッシュ 再設定 要件",
         users="ユーザー名 ユーザー",
         postpositions=True,
@@ -737,7 +780,8 @@ LANGUAGES = {
         joins="그리고 하지만",
         places="의 에 에서",
         common="를 을 안 내 새 너무 매 있 없 않 한다 합니다 해야",
-        states="필수 만료 비밀 생일 자리 이상 동일 기본 임시 보안 글자 선택",
+        states="""필수 만료 비밀 생일 자리 이상 동일 기본 임시 보안 글자 선택 대외비 기밀 중요 필요 그대로 무엇 뭐
+            정보 번호 숫자 영문 이름 초기 공용 랜덤 개인 문제 오류 같 예전 이전 별도 상태 필 공란""",
         topics="관리 정책 길이 힌트 규칙 화 찾기 입력",
         users="아이디 사용자",
         postpositions=True,

@@ -28,8 +28,12 @@ def given_by(sentence: Sentence) -> Iterator[Found]:
             continue
         is_means = sentence.has(position - 1, "introducers") and sentence.ends_clause(position)
         is_means = is_means and not _is_user_label(sentence) and (shape == Shape.STRONG or position > 2)
-        is_listed = position > 0 and sentence.has(position - 1, "links", "joins", "introducers")
-        if is_means or (values.is_chosen(token.text) and (is_listed or not _is_user_label(sentence))):
+        is_listed = position > 1 and (
+            sentence.has(position - 1, "joins", "introducers") or sentence[position - 1].word == ":"
+        )
+        is_second = position > 1 and sentence[position - 1].word == ":" and not sentence.is_function(position - 2)
+        is_second = is_second and shape == Shape.STRONG and sentence.has(position - 3, "links")
+        if is_means or is_second or (values.is_chosen(token.text) and (is_listed or not _is_user_label(sentence))):
             yield Found(token.start, token.end, "password")
 
 
@@ -42,6 +46,11 @@ def _pairs(sentence: Sentence) -> Iterator[tuple[int, str, Token]]:
     for position, token in enumerate(sentence.after[:16]):
         if token.word == STOP:
             return
+        if not position and sentence.name in _DEFAULT_USERS and token.start == sentence.label.end:
+            if token.word == ":" and sentence[1].start == token.end:
+                yield -1, sentence.name, sentence[1]
+            elif token.text[0] == "/" and token.text[1:]:
+                yield -1, sentence.name, Token(token.start + 1, token.end, token.text[1:], token.word[1:])
         if token.word in ("/", "|"):
             yield position - 1, sentence[position - 1].text if position else sentence.name, sentence[position + 1]
         elif " " not in token.text and (pair := _PAIR.fullmatch(token.text)):
@@ -52,11 +61,19 @@ def _is_password(sentence: Sentence, position: int, user: str, value: Token) -> 
     grammar, shape = sentence.grammar, values.shape_of(value.text)
     if grammar.has(user.lower(), "others", "states") or vocabulary.is_product(value.word) or _PAIR.match(value.text):
         return False
+    if any(each.word == "chown" for each in sentence.before):
+        return False
     if values.is_chosen(value.text):
         return True
+    if _is_user_label(sentence) and position > 1 and user.lower() not in _DEFAULT_USERS and "@" not in user:
+        return False
     is_given = position < 1 or sentence.has(position - 1, "links", "introducers", "roles")
     is_default = user.lower() in _DEFAULT_USERS
-    if is_default and (value.word == user.lower() or value.word in vocabulary.FAVOURITE_WORDS or shape == Shape.NUMBER):
+    if is_default and (value.word == user.lower() or value.word in vocabulary.FAVOURITE_WORDS):
+        return True
+    if sentence.name in _DEFAULT_USERS and shape < Shape.MIXED:
+        return False  # "admin/users" is a path
+    if is_default and shape == Shape.NUMBER:
         return True
     if grammar.has(value.word, "states"):
         return False

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from compartmentd.scanner import judging, values
 from compartmentd.scanner.findings import BLANK, Found
@@ -32,7 +33,7 @@ _PORT_FIELD = re.compile(r"(?:\$?\{\w*\}|<\w+>|\[\w+\]|\$[A-Za-z_]+|%[sd]|(?i:po
 # After an escape such as \n or %20 a token starts a word too, as it does after the `bot` of Telegram's URLs.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=/bot))"
 # Each group is empty and last, so that the engine can pass over an alternative by its first character.
-_FORMAT = re.compile(_START + "(?:" + "|".join(f"(?:{each})()" for each in FORMATS.values()) + ")", re.ASCII)
+_FORMAT = _START + "(?:" + "|".join(f"(?:{each})()" for each in FORMATS.values()) + ")"
 _KINDS = ("", *FORMATS)
 
 _BEARER = re.compile(
@@ -54,9 +55,14 @@ def url_passwords(text: str) -> Iterator[Found]:
             yield Found(*match.span(1), "url-password")
 
 
+@cache
+def _format() -> re.Pattern[str]:
+    return re.compile(_FORMAT, re.ASCII)
+
+
 def issued(text: str) -> Iterator[Found]:
     for run in _RUN.finditer(text):
-        for match in _FORMAT.finditer(text, *run.span()):
+        for match in _format().finditer(text, *run.span()):
             kind = _KINDS[match.lastindex or 0]
             # The shortest prefixes also start words, as in `sk-learn-pipeline-tutorial`.
             in_doubt = kind in ("api-key", "brave-key") and not judging.looks_random(match[0])

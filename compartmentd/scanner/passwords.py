@@ -31,7 +31,7 @@ def given_by(sentence: Sentence) -> Iterator[Found]:
             given, done = True, last
             yield _found(each.token, sentence[last])
         elif _stands_out(sentence, each):
-            if values.is_chosen(each.token.text):
+            if given or values.is_chosen(each.token.text):
                 given = True
                 yield _found(each.token, each.token)
             near = near or each.token
@@ -46,12 +46,16 @@ def _found(first: Token, last: Token) -> Found:
 
 def is_sure(sentence: Sentence) -> bool:
     """That the label means a password, which "pass" and "clave" need not."""
-    return sentence.label.column != "loose" or sentence.has_account or sentence[0].word in COLONS
+    if sentence.label.column != "loose" or sentence.has_account:
+        return True
+    is_field = not sentence[-1].text.isalpha() or any(sentence.has(back, "users") for back in (-2, -3))
+    return is_field and (sentence[0].word in COLONS or sentence[1].word in COLONS)
 
 
 def _is_another(sentence: Sentence, each: Candidate) -> bool:
     """As in "from x to y", "was x and is now y", and "x or y"."""
-    if values.is_chosen(each.token.text):
+    is_last = sentence.ends_clause(each.position) and not sentence.is_place(each.position)
+    if values.is_chosen(each.token.text) or (each.shape == Shape.STRONG and is_last):
         return True
     if sentence.becomes(each.position - 1) or (sentence.changed and sentence.is_closed(each.position)):
         return True
@@ -75,7 +79,9 @@ def _is_value(sentence: Sentence, each: Candidate) -> bool:
     if shape == Shape.NONE or (tie < Tie.GIVEN and sentence.names_another(position)):
         return False
     if not is_sure(sentence):
-        return shape >= Shape.MIXED and sentence.ends_clause(position) and not _MODEL.fullmatch(token.text)
+        is_qualified = sentence.grammar.is_english and sentence[-1].text.isalpha() and not sentence.is_function(-1)
+        least = Shape.STRONG if is_qualified or position > 3 else Shape.MIXED  # "boarding pass"
+        return shape >= least and sentence.ends_clause(position) and not _MODEL.fullmatch(token.text)
     if token.quoted:
         return tie == Tie.GIVEN or position == 0 or shape >= Shape.MIXED
     if shape == Shape.WORD:
@@ -133,6 +139,8 @@ def _needs_no_verb(sentence: Sentence, position: int) -> bool:
     is_noun = token.text.islower() or "de" in sentence.label.languages
     if sentence.label.ending or not is_noun or token.word in ACCOUNT_WORDS:
         return False
+    if sentence.has_favourite(position) and sentence.has(position + 1, "places") and token.word != "testing":
+        return True
     if not sentence.ends_clause(position):
         return sentence.has(-1, "introducers") and sentence.has(position + 1, "places") and token.text.isascii()
     if token.text.isascii() and sentence.name[0] > "\u036f":
@@ -143,6 +151,8 @@ def _needs_no_verb(sentence: Sentence, position: int) -> bool:
     is_introduced = sentence.has(-1, "introducers") or (
         sentence.has(-1, "articles") and any(sentence.has(back, "introducers") for back in (-2, -3))
     )
+    is_listed = is_listed or (sentence[-1].word == "(" and sentence[position + 1].word == ")")
+    is_listed = is_listed or (sentence.has(-1, "joins") and sentence.has(-3, "introducers", "roles"))
     return is_listed or is_introduced or (grammar.head_last and grammar.verbless)
 
 
@@ -177,6 +187,8 @@ def _phrase_end(sentence: Sentence, position: int) -> int | None:
     if states:
         return last if states == 1 and len(words) > 3 and words[0].word == "correct" else None
     is_numbered = words[-1].text.rstrip("!").isdigit()
+    if sentence.name[0] > "\u036f":  # in another script than the sentence
+        return last if not words[0].text.istitle() or is_numbered else None
     # Only English has enough of its common words in the table to tell a phrase from a clause.
     return last if is_numbered or len(words) > (2 if sentence.grammar.is_english else 3) else None
 
@@ -208,7 +220,7 @@ def _stands_out(sentence: Sentence, each: Candidate) -> bool:
             and _needs_no_verb(sentence, position)
         )
     if shape == Shape.NUMBER:
-        return len(token.text) > 5 and token.text.isdigit() and position < 6
+        return len(token.text) > 5 and token.text.isdigit() and position < 6 and not sentence.grammar.is_english
     return token.quoted and shape == Shape.NAME
 
 

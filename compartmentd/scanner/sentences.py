@@ -16,6 +16,7 @@ COLONS = (":", "：", "=", "＝")
 DASHES = ("—", "–", "-", "→", "->")
 
 _MOST_TOKENS = 40
+_OVERRUN = 100  # characters, for a value that has labels in it
 _EDGE = Token(0, 0, "", STOP)
 _NAME_BEFORE = re.compile(
     r"(?:\A|\s)--?[a-z][\w-]*\Z|(?:\A|\s)--?\Z|[$_{]\Z|\w\.\Z|(?:\A|[\s/~])[\w.-]*/[\w.-]*/\Z|\s/\Z"
@@ -45,22 +46,25 @@ def around(text: str, *columns: str) -> Iterator["Sentence"]:
         if label.column not in columns or _is_part_of_name(text, label):
             continue
         start = max(label.start - BEFORE, labels[position - 2].start if position > 1 else 0)
-        end = min(label.end + AFTER, labels[position + 4].start if position + 4 < len(labels) else len(text))
+        limit = labels[position + 4].start if position + 4 < len(labels) else len(text)
+        end = min(label.end + AFTER, limit)
         if label.column not in _NEEDS or _NEEDS[label.column].search(text, start, end + 12):
-            yield Sentence(text, label, start, end)
+            yield Sentence(text, label, start, end, limit + _OVERRUN)
 
 
 def _is_part_of_name(text: str, label: Label) -> bool:
     """Of a variable, a path or a flag, which have rules of their own."""
     if not text[label.start : label.end].isascii():
         return False
+    if label.column == "loose" and text[label.end : label.end + 1].isdigit():
+        return True
     return bool(_NAME_BEFORE.search(text[max(label.start - 20, 0) : label.start]) or _NAME_AFTER.match(text, label.end))
 
 
 class Sentence:
     """Tokens are counted from the label: 0 is the first after it, and -1 the last before it."""
 
-    def __init__(self, text: str, label: Label, start: int, end: int) -> None:
+    def __init__(self, text: str, label: Label, start: int, end: int, limit: int) -> None:
         self.text, self.label = text, label
         self.name = vocabulary.lower(text[label.start : label.end])
         self.grammar = grammar = vocabulary.grammar_of(label, text[max(start, label.start - 60) : end])
@@ -69,7 +73,7 @@ class Sentence:
             del earlier[:1]  # it may be half a word
         self.before = list(takewhile(lambda each: each.word != STOP, reversed(earlier)))
         closes_quote = re.match(r"[\"'`”»」](?!s )", text[label.end : label.end + 3]) is not None
-        later = tokens.read(text, label.end + closes_quote, end, grammar, limit=end + 1000)
+        later = tokens.read(text, label.end + closes_quote, end, grammar, limit=limit)
         self.after = list(islice(later, _MOST_TOKENS))
         words = [each.word for each in (*self.before, *takewhile(lambda each: each.word != STOP, self.after))]
         self.changed = any(map(grammar.is_change, words))
@@ -100,6 +104,8 @@ class Sentence:
             return Shape.WORD
         if (self.grammar.has(token.word, "states") and not is_cited) or vocabulary.is_product(token.word):
             return Shape.NONE
+        if any(not part.isalpha() and self.grammar.has(part, "states") for part in token.word.split("-")):
+            return Shape.NONE  # PBKDF2-HMAC-SHA256
         return values.shape_of(token.text)
 
     def has_favourite(self, position: int) -> bool:
@@ -110,15 +116,20 @@ class Sentence:
 
     def is_closed(self, position: int) -> bool:
         """By a verb that follows its value, as in Japanese or Hindi."""
-        return self.has(position + 1, "closers") or (self.changed and self.has(position + 1, "became"))
+        is_place = self.has(position + 1, "places") and self[position + 2].text.isalpha()  # "Slackで共有"
+        return (self.has(position + 1, "closers") and not is_place) or (
+            self.changed and self.has(position + 1, "became")
+        )
 
     def ends_clause(self, position: int) -> bool:
         following = self[position + 1]
         if not any(map(str.isalnum, following.text)):
             return following.word not in COLONS
-        if self.becomes(position - 1) and (self.grammar.is_change(following.word) or self.becomes(position + 1)):
+        is_dated = self.grammar.is_english and following.word in ("in", "last", "this", "yesterday")
+        is_changed = self.grammar.is_change(following.word) or self.becomes(position + 1)
+        if self.becomes(position - 1) and (is_dated or is_changed):
             return True
-        return self.has(position + 1, "joins", "fillers", "closers", "became", "asides")
+        return self.is_closed(position) or self.has(position + 1, "joins", "fillers", "asides")
 
     def names_another(self, position: int) -> bool:
         """As in "the user is x" and "for host x"."""
@@ -134,7 +145,7 @@ class Sentence:
         """In "the password thing is x", the thing is x."""
         word = self[0].text
         is_noun = word.islower() and word.isalpha() and not self.is_function(0) and word not in ACCOUNT_WORDS
-        is_verb = self.grammar.is_change(word) or word.endswith("ed")
+        is_verb = self.grammar.is_change(word) or word.endswith("ed") or self.has(1, "articles")
         return self.grammar.is_english and is_noun and not is_verb and not self.is_closed(0) and not self.ends_clause(0)
 
     def _is_topic(self) -> bool:
@@ -156,14 +167,17 @@ class Sentence:
         own_clause, linked, stops = True, False, 0
         for position, token in enumerate(self.after):
             if token.word == STOP and not token.quoted:
-                if token.text == "\n" and self[position - 1].word in COLONS:
+                if (token.text == "\n" and self[position - 1].word in COLONS) or (token.text == "?" and not position):
                     continue
                 if (stops := stops + 1) > 1:
                     return
                 own_clause = linked = False
             elif self.has(position, "links") or self.becomes(position):
                 # "The password, if anyone asks, is x"
-                own_clause, linked = own_clause or (self[position - 1].word == "," and not stops), True
+                resumes = self[position - 1].word == "," and not stops and self.has(position, "links")
+                own_clause, linked = own_clause or resumes, True
+            elif self.has(position, "spellings") and any(self.has(position - back, "links") for back in (1, 2)):
+                own_clause, linked = not stops, True
             elif not self.has(position, "fillers"):
                 if not self.is_function(position):
                     if linked or self.is_closed(position):

@@ -69,7 +69,8 @@ def credentials(text: str) -> Iterator[Found]:
             start, value, quoted = values.unquoted(link.end(), written[0])
         done = start + len(value) if len(value) > 200 else done
         in_quotes = link[0][:1] in "\"'\\"
-        if not _is_setting(name, syntax, text[max(match.start() - 10, 0) : match.start()], in_quotes):
+        is_option = syntax == "directive" and "_" in name and values.shape_of(value) >= Shape.MIXED
+        if not is_option and not _is_setting(name, syntax, text[max(match.start() - 10, 0) : match.start()], in_quotes):
             continue
         spaced = not quoted and (syntax == "directive" or " " in link[0])
         rest = text[written.end() : written.end() + 12]

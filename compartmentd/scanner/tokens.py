@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from compartmentd.scanner import values
 from compartmentd.scanner.vocabulary import UNSPACED, Grammar, lower
 
 STOP = "."
-_TOKEN = re.compile(
+_TOKEN = (
     rf"(?P<quoted>{values.QUOTED})|(?P<unspaced>[{UNSPACED}]+)"
     r"|(?P<mark>\*\*|=>|->|[:=,;—→¿¡\n]|\((?![^\s)]{1,20}\)\w))"
     r"|(?P<prefix>[\u0590-\u06ff]{1,2})ـ?[-־]?(?=[!-~]{3})"  # Hebrew and Arabic write "to" against the next word
     rf"|(?P<bare>{values.BARE})|\S"
 )
+_ABBREVIATION = re.compile(r"(?:Dr|Mrs?|Ms|St|Sra?|Mme|Prof|Hr|Fr|Nr|No|Inc|Ltd|vs|bzw|ул|[A-Z]|(?:\w\.)+\w)\.")
 _STOPS = frozenset("\n.。！？؟।!?")
 _SAME = {"،": ",", "؛": ";"}
 
@@ -26,9 +28,14 @@ class Token(NamedTuple):
     quoted: bool = False
 
 
+@cache
+def _token() -> re.Pattern[str]:
+    return re.compile(_TOKEN)
+
+
 def read(text: str, start: int, end: int, grammar: Grammar, *, limit: int) -> Iterator[Token]:
     """The tokens that begin between `start` and `end`. The last may run on to `limit`."""
-    for match in _TOKEN.finditer(text, start, limit):
+    for match in _token().finditer(text, start, limit):
         at, written = match.start(), match[0]
         if at >= end:
             return
@@ -37,7 +44,7 @@ def read(text: str, start: int, end: int, grammar: Grammar, *, limit: int) -> It
             at += written.index(inside, 1)
             yield Token(at, at + len(inside), inside, lower(inside), quoted=True)
         elif match["unspaced"]:
-            for piece in grammar.pieces.finditer(text, at, match.end()):
+            for piece in grammar.pieces.finditer(text, at, min(match.end(), end + 10)):
                 yield Token(*piece.span(), piece[0], piece[0])
         elif match["prefix"]:
             yield Token(at, match.end(), written, match["prefix"])
@@ -51,11 +58,13 @@ def _word_and_marks(start: int, written: str) -> Iterator[Token]:
     value = values.without_punctuation(values.without_punctuation(written).removesuffix("**"))
     if word := lower(value).rstrip("!?").replace("’", "'"):
         yield Token(start, start + len(value), value, word)
+    if _ABBREVIATION.fullmatch(written):
+        return
     for position, mark in enumerate(written[len(value) : len(value) + 3], start + len(value)):
         if mark in ".,;:)":
             yield _mark(position, mark)
     if value.endswith(("!", "?")) and (not word or word.isalpha()):
-        yield _mark(start + len(value), STOP)
+        yield _mark(start + len(value) - 1, value[-1])
 
 
 def _mark(start: int, mark: str) -> Token:

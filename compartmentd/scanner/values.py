@@ -9,7 +9,9 @@ from compartmentd.scanner.vocabulary import UNSPACED
 
 _QUOTES = [(pair[0], pair[1]) for pair in "\"\" '' `` “” „“ „” ‘’ ‚‘ «» »« ”” 「」 『』 【】".split()]
 # A quote closes only where no more of the value follows: `'it's-mine'` is one value.
-QUOTED = "|".join(rf"{opening}[^\n]{{0,300}}?(?<!\\){closing}(?![A-Za-z0-9])" for opening, closing in _QUOTES)
+QUOTED = "|".join(
+    rf"{opening}[^\n]{{0,300}}?(?<!\\){closing}(?![A-Za-z0-9]|{closing}\w)" for opening, closing in _QUOTES
+)
 WIDE_MARKS = "，。、；：！？（）＝「」『』【】،؛؟।"
 BARE = rf"[^\s{UNSPACED}{WIDE_MARKS}]++"
 
@@ -18,11 +20,12 @@ _SYMBOL = re.compile(r"[!@#$%^&*+=?~|<>\\]")
 _NOT_CHOSEN = re.compile(
     r"""(?x)
       \d{4}-\d\d(?:-\d\d(?:T[\d:.+Z-]+)?)? | \d\d?[./-]\d\d?[./-]\d{2,4} | \d\d?:\d\d\w{0,2}   # a date or a time
-    | v?\d+(?:\.\d+){1,3}(?::\d+)?                                             # a version or an address
+    | v?\d+(?:\.\d+){1,3}(?::\d+)? | v\d+(?:alpha|beta)\d*                     # a version or an address
     | \d{1,4}\+?(?:-\d{1,3})?(?:-?(?:[a-z]|st|nd|rd|th|[ap]m|min|(?:char|digit|bit|byte|day|word|month)\w*))?
     | \d{1,3}-[^\W\d]+ | [<>≥≤~]=?\d{1,3} | \d+% | [$€£#]\d{1,5}                # a measure
     | [A-Z][A-Z0-9]*(?:_[A-Z][A-Z0-9]*)+                                       # a variable
-    | [\w.-]*\.(?:env|txt|md|json|ya?ml|toml|ini|conf|cfg|kdbx|gpg|pem|key|xlsx?|py|js|ts|sh|go|rb|php|tf)
+    | [\w.-]*\.(?:env|txt|md|json|ya?ml|toml|ini|conf|cfg|kdbx|gpg|pem|key|py|js|ts|sh|go|rb|php|tf)
+    | [\w.-]*\.(?:pdf|docx?|xlsx?|csv|zip|7z|png|jpe?g|html|log|sql)
     | [\w./-]*/[\w.-]+\.[a-z]{2,4}
     | [a-z0-9.-]+\.(?:com|org|net|io|dev|de|fr|internal|local|lan|example)(?:[:/]\S*)?
     | --?[a-z][a-z-]* | /[a-z][\w/.-]* | [a-z_-]+(?:/[a-z_.-]+){2,} | \$\d\w?\$.* | \$argon2.* | \w+\(\)
@@ -31,6 +34,7 @@ _NOT_CHOSEN = re.compile(
     """
 )
 _NAME_AND_NUMBER = re.compile(r"[A-Z]{2,10}-\d+(?:-\d+)?|[a-z][a-z0-9]*(?:[-_.][a-z0-9]+)+")
+_HANDLE = re.compile(r"@[a-z][a-z0-9_.-]+")
 _CHOSEN = re.compile(
     r"(?![a-z0-9._-]+@[a-z0-9.-]+\Z|\w+#\d\Z|(?i:issue|bug|ticket|pr)#)(?=.*\d)(?=.*[^\W\dA-Z_])(?=.*[!#$%^&*@])"
     r"[\w!#$%^&*@?+~.-]{8,64}"
@@ -65,7 +69,12 @@ def shape_of(value: str) -> Shape:
         return Shape.STRONG if _is_random_letters(core) else Shape.WORD
     if not any(map(str.isalpha, core)):
         return Shape.NUMBER
-    if len(value) < 6 or is_identifier(value) or (_NAME_AND_NUMBER.fullmatch(value) and not _is_leet(value)):
+    if (
+        len(value) < 6
+        or _HANDLE.fullmatch(value)
+        or is_identifier(value)
+        or (_NAME_AND_NUMBER.fullmatch(value) and not _is_leet(value))
+    ):
         return Shape.NAME
     if len(value) > 7 and (symbols or core != value or _is_leet(core) or judging.looks_random(core)):
         return Shape.STRONG
@@ -91,7 +100,7 @@ def without_punctuation(value: str) -> str:
     """Without what ends the sentence, or closes a bracket or a quote that opened before it."""
     unopened = "".join(closer for closer, opener in _CLOSERS.items() if opener not in value)
     unopened += "".join(quote for quote in "\"'`" if value.count(quote) == 1)
-    return value.rstrip(".,;:…" + unopened)
+    return value.rstrip(".,;:…(" + unopened)
 
 
 def unquoted(start: int, written: str) -> tuple[int, str, bool]:

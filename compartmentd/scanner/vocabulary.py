@@ -5,13 +5,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, lru_cache
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from compartmentd.scanner.languages import ACCOUNTS, ANY, FAVOURITES, LANGUAGES, PRODUCTS, Language
 
 # Scripts in which a word touches the next: Thai, kana, Han, and Hangul with its particles.
-UNSPACED = "\u0e00-\u0e7f\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_RANGES = (("\u0e00", "\u0e7f"), ("\u3005", "\u3005"), ("\u3040", "\u30ff"), ("\u3400", "\u9fff"), ("\uac00", "\ud7af"))
+UNSPACED = "".join(map("-".join, _RANGES))
 SURE = ("passwords", "phrases", "loose", "keys", "logins")
 DOUBTFUL = ("codes", "answers")
 ACCOUNT_WORDS = frozenset(ACCOUNTS.split())
@@ -19,11 +20,10 @@ FAVOURITE_WORDS = frozenset(FAVOURITES.split())
 _PRODUCT_WORDS = frozenset(PRODUCTS.split())
 
 _FUNCTION = "links closers sources becomes became roles fillers joins places articles common".split()
-_OTHER = "states topics users others changes introducers asides general askers".split()
+_OTHER = "states topics users others changes introducers asides general askers spellings".split()
 _SHORT = 5  # letters, up to which a label could be part of an unrelated word
 _ENDING = re.compile(r"[^\W\d_]{0,30}")
-_WORD_BEFORE = re.compile(rf"[^\W\d_{UNSPACED}]\Z|\d-\Z")  # "compass", "a 16-pin plug"
-_UNSPACED = re.compile(f"[{UNSPACED}]")
+_WORD_BEFORE = re.compile(r"[a-zà-ӿ]\Z|\d-\Z")  # "compass", "a 16-pin plug"
 _FOLDED = str.maketrans("đłıøё", "dlioе", "".join(map(chr, range(0x300, 0x370))))
 
 
@@ -41,7 +41,7 @@ def lower(text: str) -> str:
 
 
 def is_unspaced(character: str) -> bool:
-    return character >= "\u0e00" and _UNSPACED.match(character) is not None
+    return character >= "\u0e00" and any(first <= character <= last for first, last in _RANGES)
 
 
 def _spellings(words: str) -> Iterator[str]:
@@ -101,7 +101,7 @@ def labels(text: str) -> list[Label]:
 
 def _letters(text: str, start: int, word: str) -> str:
     letters = match[0] if word[-1].isalpha() and (match := _ENDING.match(text, start)) else ""
-    return letters if letters.isascii() else _UNSPACED.split(letters)[0]
+    return letters if letters.isascii() else "".join(takewhile(lambda each: not is_unspaced(each), letters))
 
 
 class Grammar:
@@ -131,6 +131,8 @@ class Grammar:
 
     def is_state(self, word: str) -> bool:
         if self.has(word, "states", "topics") or self.has(word.rpartition("-")[2], "states"):
+            return True
+        if "-" in word and self.has(word.partition("-")[0], "places", "common"):  # "per-user"
             return True
         endings = filter(word.endswith, self._endings) if word.endswith(self._endings) else ()
         return any(_is_stem(word[: -len(ending)]) for ending in endings)

@@ -81,6 +81,13 @@ def test_a_text_that_only_speaks_of_credentials_is_unchanged(line):
     assert found_in(unmarked(line)[0]) == []
 
 
+@pytest.mark.xfail(strict=True, reason="plain words that only a dictionary or the meaning tells apart")
+@pytest.mark.parametrize("line", lines("mistaken.txt"))
+def test_known_mistakes(line):
+    text, values = unmarked(line)
+    assert found_in(text) == values
+
+
 @pytest.mark.parametrize("template", DOUBTFUL)
 def test_what_may_be_a_credential_stays_and_is_doubted(template):
     assert found_in(draw(template)) == []

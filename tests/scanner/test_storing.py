@@ -2,7 +2,6 @@
 
 import pytest
 
-from harness import Home
 from invented import FORMATS
 from scanner.marked_texts import unmarked
 
@@ -13,7 +12,7 @@ MOVED = {
     "a weak value": "my password is ⟦sunshine⟧",
     "German": "Das Passwort lautet ⟦{a16}⟧",
     "Vietnamese": "Mật khẩu wifi là ⟦{a16}⟧",
-    "a label before a label": "## Credentials⏎- Password: ⟦{a16}⟧",
+    "a label before a label": "Credentials: Password: ⟦{a16}⟧",
     "a command": "mysql -u root -p⟦{a16}⟧ app",
     "a DSN": "app:⟦{a16}⟧@tcp(db:3306)/app",
     "a spaced setting": "DB_PASSWORD = ⟦Summer2024!⟧",
@@ -30,24 +29,23 @@ UNCHANGED = (
 )
 
 
-@pytest.fixture(scope="module")
-def any_text_home():
-    with Home() as home:
-        home.init()
-        home.configure(max_memory_chars=0)
-        home.restart()
-        yield home
-
-
 @pytest.mark.parametrize("kind", MOVED)
-def test_a_credential_moves_to_the_secret_store(any_text_home, kind):
+def test_a_credential_moves_to_the_secret_store(shared_home, shim, namespace, kind):
     text, values = unmarked(MOVED[kind])
-    shim = any_text_home.shim()
-    reply = shim.call("memory_store", text=text, source="chat")
+    reply = shim.call("memory_store", text=text, source="chat", namespace=namespace)
     stored = shim.get(reply["id"])["text"]
     assert [value for value in values if value in stored] == []
-    held = [any_text_home.run("secrets", "get", name).stdout for name in reply["secrets"]]
+    held = [shared_home.run("secrets", "get", name).stdout for name in reply["secrets"]]
     assert sorted(held) == sorted(f"{value}\n" for value in values)
+
+
+def test_a_password_under_a_heading_is_not_imported(home):
+    text, (value,) = unmarked("## Credentials⏎- Password: ⟦{a16}⟧⏎")
+    (home.path / "notes.md").write_text(text)
+    home.run("import", "notes.md")
+    recent = home.run("recent").stdout
+    assert "secret://" in recent
+    assert value not in recent
 
 
 @pytest.mark.parametrize("text", UNCHANGED)
