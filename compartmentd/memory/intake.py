@@ -17,7 +17,7 @@ from compartmentd import scanner
 from compartmentd.errors import InvalidInput, NotOneClaim
 from compartmentd.memory import types
 from compartmentd.memory.types import Memory, Relation, is_current
-from compartmentd.scanner.judging import names_credential
+from compartmentd.scanner.judging import looks_random, names_credential
 from compartmentd.scanner.references import CAPTURED, SCHEME
 
 T = TypeVar("T", bound=Memory | Relation)
@@ -61,13 +61,25 @@ def scrub(value: T, key: bytes) -> Admitted[T]:
         return SCHEME + name
 
     def without_credentials(field: str, text: str) -> str:
-        label = ""
-        if field == "object" and isinstance(value, Relation):
-            label = value.predicate if names_credential(value.predicate) else value.subject
-        return scanner.replace(text, scanner.find(text, label), reference)
+        found = _in_object(value) if field == "object" and isinstance(value, Relation) else scanner.find(text)
+        return scanner.replace(text, found, reference)
 
     changes = {} if value.not_secret else _rewritten(value, without_credentials)
     return Admitted(replace(value, **changes) if secrets else value, secrets)
+
+
+def _in_object(relation: Relation) -> list[scanner.Found]:
+    """It is read as a sentence, so `wifi password, is, sunshine` gives a value and `…, kept in, drawer` gives none."""
+    subject, predicate, text = relation.subject, relation.predicate, relation.object
+    if names_credential(predicate):
+        return scanner.find(text, predicate)
+    if names_credential(subject) and (predicate.casefold() == "value" or looks_random(text)):
+        return scanner.find(text, subject)
+    lead = f"{subject} {predicate} ".replace("_", " ")
+    found = (
+        each._replace(start=each.start - len(lead), end=each.end - len(lead)) for each in scanner.find(lead + text)
+    )
+    return [each for each in found if each.start >= 0] or scanner.find(text)
 
 
 def put_back(value: T, secrets: Mapping[str, str]) -> Admitted[T]:

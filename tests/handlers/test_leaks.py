@@ -134,3 +134,16 @@ def test_credentials_that_a_released_vault_holds_move_to_the_secret_store(empty_
     home.run("edit", ids["admin"], "--not-secret")
     assert home.json("get", ids["admin"])["text"] == f"I changed the admin password to {values[0]}"
     home.run("verify")
+
+
+def test_a_relation_is_read_as_a_sentence(shim, namespace):
+    triples = {
+        ("wifi password", "is", "sunshine"): True,
+        ("WLAN-Passwort", "lautet", "Sonne2024"): True,
+        ("router", "password", "letmein"): True,
+        ("wifi password", "stored_in", "drawer"): False,
+        ("admin password", "owned by", "Mira"): False,
+    }
+    for (subject, predicate, value), moved in triples.items():
+        reply = shim.call("memory_link", subject=subject, predicate=predicate, object=value, namespace=namespace)
+        assert ("secrets" in reply) == moved, subject

@@ -13,7 +13,7 @@ NEAR_TWINS = [
     ("The database listens on port 5432", "The database listens on port 5433"),
     ("Alice reports to Bob", "Bob reports to Alice"),
     ("The beta flag is enabled", "The beta flag is disabled"),
-    ("The wifi password is Tiger42", "The wifi password is tiger42"),
+    ("The wifi network is Tiger42", "The wifi network is tiger42"),
     ("我对虾过敏", "我对蟹过敏"),
     ("Tôi thích ăn dưa", "Tôi thích ăn dừa"),
 ]
