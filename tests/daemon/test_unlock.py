@@ -17,14 +17,15 @@ from harness import PASSPHRASE, dial
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root to mount")
 
 
-def test_a_broken_model_gives_way_to_the_bundled_one_and_the_owner_is_told_why(home):
+@pytest.mark.parametrize("broken", ["model.onnx", "sentencepiece.bpe.model"])
+def test_a_broken_model_gives_way_to_the_bundled_one_and_the_owner_is_told_why(home, broken):
     shim, model = home.shim(), shutil.copytree(BUNDLED / "encoder", home.path / "m")
     manifest = json.loads((model / "model.json").read_text())
     (model / "model.json").write_text(json.dumps(manifest | {"name": "own"}))
     home.run("reindex", "--model", model)
     shim.store("The spare key is under the fern")
     home.run("lock")
-    os.truncate(model / "model.onnx", 1000)
+    os.truncate(model / broken, (model / broken).stat().st_size // 2)
     told = home.unlock().stderr, home.run("status").stdout, home.run("doctor", status=1).stdout
     assert all(str(model) in each and "bundled" in each for each in told)
     assert shim.search("where is the spare key")[0] == "The spare key is under the fern"

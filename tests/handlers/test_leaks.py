@@ -147,3 +147,13 @@ def test_a_relation_is_read_as_a_sentence(shim, namespace):
     for (subject, predicate, value), moved in triples.items():
         reply = shim.call("memory_link", subject=subject, predicate=predicate, object=value, namespace=namespace)
         assert ("secrets" in reply) == moved, subject
+
+
+def test_a_hook_that_cursor_runs_is_bound_by_cursors_grants(home):
+    home.shim().store("Bo earns 90,000 a year", namespace="hr")
+    for grant in (("claude", "*", "rw"), ("cursor", "main", "rw")):
+        home.confirmed("grant", *grant)
+    event = {"hook_event_name": "UserPromptSubmit", "prompt": "What does Bo earn a year?"}
+    for host, shown in (({}, True), ({"cursor_version": "2.4.1"}, False)):
+        said = home.run("hook", "recall", "--caller", "claude", stdin=json.dumps(event | host)).stdout
+        assert ("90,000" in said) == shown

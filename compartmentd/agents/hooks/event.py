@@ -19,6 +19,8 @@ class Event:
         self.session = self.text("session_id")[:200].replace("\0", "")
         self.folder = os.environ.get("CLAUDE_PROJECT_DIR") or self.text("cwd") or os.getcwd()
         self.projects = project_namespaces(self.folder)
+        if options.caller == "claude" and "cursor_version" in self._fields:  # Cursor runs Claude Code's hooks too
+            options.caller = "cursor"
         # It starts no daemon: a start could ask the keychain, and so the user.
         self.client = Connection(options, projects=self.projects, start=False)
 

@@ -18,6 +18,7 @@ from compartmentd.recall.model.runtime import Model, read_manifest
 START, END, UNKNOWN = 0, 2, 3
 WORD_START = "▁"
 MAX_TOKENS = 510
+MOST_ADDED_TOKENS = 1000  # special ones, which have a vector and no piece
 
 
 class Encoder:
@@ -35,7 +36,10 @@ class Encoder:
 
     @cached_property
     def _pieces(self) -> Any:
-        return self._loading.result()
+        pieces = self._loading.result()
+        if pieces.get_piece_size() < self.vocabulary_size - MOST_ADDED_TOKENS:  # a file that was cut can still load
+            raise ValueError("its sentencepiece.bpe.model has fewer pieces than the model has words")
+        return pieces
 
     @cached_property
     def _gap(self) -> int:
