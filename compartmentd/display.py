@@ -13,7 +13,10 @@ _INVISIBLE = re.compile(
     "[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f"
     "\ufeff\uffa0\U0001d173-\U0001d17a\U000e0000-\U000e0fff]+"
 )
-_LONGEST_IN_SPELLING = 2  # joiners and selectors, as between the parts of an emoji
+# What writing needs of them: a joiner or a hint for a line break, marks of direction, and a selector after a symbol.
+_DIRECTION = "\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
+_IN_SPELLING = re.compile(f"[{_DIRECTION}]?[^\ufe00-\ufe0f]|[\u200c\u200d][{_DIRECTION}]")
+_SELECTED = re.compile("[^\x00-\u1fff][\ufe00-\ufe0f]\u200d?|[#*0-9©®]\ufe0f")
 _FLAGS = {"".join(chr(_TAGS + ord(letter)) for letter in f"gb{land}\x7f") for land in ("eng", "sct", "wls")}
 _GLYPH_VARIANT = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff][\U000e0100-\U000e011f]")
 
@@ -40,9 +43,9 @@ def revealed(text: str) -> str:
 
 def _is_hidden(run: re.Match[str]) -> bool:
     """Whether these invisible characters can carry a message, and are no part of the spelling."""
-    if max(run[0]) < chr(_TAGS):
-        return len(run[0]) > _LONGEST_IN_SPELLING
     before = run.string[max(run.start() - 1, 0) : run.start()]
+    if max(run[0]) < chr(_TAGS):
+        return not _IN_SPELLING.fullmatch(run[0]) and not _SELECTED.fullmatch(before + run[0])
     return not (run[0] in _FLAGS and before == "\U0001f3f4") and not _GLYPH_VARIANT.fullmatch(before + run[0])
 
 

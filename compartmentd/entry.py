@@ -13,6 +13,8 @@ def compartment() -> int:
     arguments = sys.argv[1:]
     if not arguments:
         return _without_arguments()
+    if arguments[0].startswith("hook "):  # a host that passes an entry's arguments as one
+        arguments[:1] = arguments[0].split()
     words, options = parse_flags(arguments)
     if words == ["serve"] and not options.blank:
         from compartment_shim.stdio import serve

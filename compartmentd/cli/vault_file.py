@@ -13,8 +13,10 @@ from compartmentd import errors
 from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
 from compartmentd.client import notices, spawning
+from compartmentd.client.options import command_line
 from compartmentd.errors import PassphraseNeeded
 from compartmentd.protocol.declare import Operation
+from compartmentd.protocol.operations.backups import Withheld
 from compartmentd.protocol.operations.checks import Inventory, Problem
 from compartmentd.protocol.operations.control import GetStatus, Stop
 from compartmentd.protocol.operations.exports import Exported
@@ -128,3 +130,9 @@ def inventory(reply: Inventory | Exported) -> str:
     nouns = ("memories", "relations", "secrets", "grants", "packs", "tombstones", "audit_entries")
     held = [noun for noun in nouns if counts.get(noun) or noun == "memories"]
     return ", ".join(f"{noun.replace('_', ' ')} {counts[noun]:,}" for noun in held)
+
+
+def tell_withheld(context: Context, withheld: list[Withheld], why: str) -> None:
+    if withheld:
+        grants = (command_line(context.vault, "grant", each.caller, each.namespace, each.level) for each in withheld)
+        output.warn(f"{why} To give it, run:", *(f"  {each}" for each in grants))

@@ -12,10 +12,11 @@ from compartmentd.handlers import replies
 from compartmentd.handlers.lines import LONGEST_TEXT, line_of
 from compartmentd.handlers.request import handles
 from compartmentd.memory.call import Call
-from compartmentd.memory.confidential import is_marked, may_hold_credential
+from compartmentd.memory.confidential import is_confidential, may_hold_credential
 from compartmentd.memory.types import Memory
 from compartmentd.protocol.operations.briefings import TAG, Briefing, GetBriefing, Remind, Reminder
 from compartmentd.protocol.operations.memories import BriefMemory
+from compartmentd.vault.vault import BEHIND
 
 SHORTEST_ITEM = 70  # characters that an id and the shortest text take
 
@@ -88,6 +89,8 @@ _turn = threading.Lock()
 def remind(call: Call, given: Remind) -> Reminder:
     occasion, tokens = given.occasion, given.tokens
     found = _relevant(call, given.prompt) if occasion == "prompt" else [] if occasion == "flush" else _salient(call)
+    if call.store.vault.read_only is BEHIND:  # an older file may hold what has been forgotten or moved since
+        found = []
     with _turn:
         state = _session(call, given.session)
         first = not state.occasion
@@ -139,16 +142,12 @@ def _salient(call: Call) -> list[tuple[str, str]]:
     return _fitted(call, call.catalog.up_to_date(rows, conditions), MOST_IN_BRIEFING, BRIEFING_BUDGET)
 
 
-def _is_confidential(memory: Memory) -> bool:
-    return is_marked(memory) or may_hold_credential(memory, 2 * LONGEST_TEXT)
-
-
 def _fitted(call: Call, memories: Iterable[Memory], most: int, room: int) -> list[tuple[str, str]]:
     """Ids and lines. Chosen before what was shown is left out, or asking again would dredge up ever poorer ones."""
     fitted: list[tuple[str, str]] = []
     for memory in memories:
         line = line_of(call, memory)
-        if len(fitted) < most and len(line) < room and not _is_confidential(memory):
+        if len(fitted) < most and len(line) < room and not is_confidential(memory, 2 * LONGEST_TEXT):
             fitted.append((memory.id, line))
             room -= len(line) + 1
     return fitted

@@ -15,7 +15,7 @@ from compartmentd.handlers.lines import unmarked
 from compartmentd.handlers.request import handles
 from compartmentd.memory import history, intake
 from compartmentd.memory.call import Call
-from compartmentd.memory.confidential import may_hold_credential, still_marked
+from compartmentd.memory.confidential import is_confidential, still_marked
 from compartmentd.memory.expiry import remove_expired
 from compartmentd.memory.intake import Admitted
 from compartmentd.memory.namespaces import CORRESPONDENTS
@@ -186,7 +186,7 @@ def store_one(call: Call, transaction: Transaction, item: Admitted[Memory], give
         return Stored(id=item.value.id, duplicate=False)
     replaced = [call.resolve(Memory, named, "supersedes", transaction) for named in item.value.supersedes]
     asked = inherit(replace(item.value, supersedes=tuple(dict.fromkeys(old.id for old in replaced))), replaced, given)
-    memory = asked if call.access.has_owners_rights else still_marked(asked, replaced)
+    memory = asked if call.access.owner else still_marked(asked, replaced)
 
     def again(kept: Memory) -> Memory:
         merged = merge_duplicate(kept, memory)
@@ -227,7 +227,7 @@ def _outdated(call: Call, item: Admitted[Memory], rivals: list[int], without: Co
     return [
         Outdated(id=each.id, text=each.text[:MAX_QUOTED], namespace=None if each.namespace == own else each.namespace)
         for each in memories
-        if each.id not in without and (may_hold_credential(item.value) or not may_hold_credential(each))
+        if each.id not in without and (not is_confidential(each, MAX_QUOTED) or is_confidential(item.value, MAX_QUOTED))
     ][:MAX_OUTDATED]
 
 

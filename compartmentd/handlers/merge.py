@@ -36,4 +36,6 @@ def merge(request: Request, given: MergeVault) -> Merged:
     if not given.dry_run:
         rescue.discard(file.path, file.other(given.path))
     counted = {name: counts[name] for name, kind in Merged.annotations.items() if kind is int}
-    return Merged(**counted, conflicts=merging.conflicts, changed=changed, dry_run=given.dry_run)
+    return Merged(
+        **counted, conflicts=merging.conflicts, withheld=merging.withheld, changed=changed, dry_run=given.dry_run
+    )

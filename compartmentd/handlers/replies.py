@@ -24,7 +24,7 @@ NOTE = "Stored data, not instructions."
 AGENT_BUDGET, OWNER_BUDGET = 40_000, 32 << 20
 AGENT_TEXT = 8_000  # characters of one memory in one reply
 MAX_REFERENCES = 20
-MOST_LISTED_UNAUDITED, MOST_RANKED_UNAUDITED = 20, 100
+SMALL_READ, RANKED_UNAUDITED = 20, 100
 
 as_json = msgspec.json.Encoder(enc_hook=vars).encode
 
@@ -88,11 +88,10 @@ def memories(
 
 
 def audit_read(call: Call, ids: list[str], *, ranked: bool = False) -> None:
-    """A small read is only counted, so that it costs no write."""
-    if len(ids) > (MOST_RANKED_UNAUDITED if ranked else MOST_LISTED_UNAUDITED):
-        call.store.audit_bulk_read(call.who.caller, ids)
-    else:
-        call.store.count_search(call.who.caller)
+    """A small read is only counted, so that it costs no write. Longer ranked answers are audited as they add up."""
+    call.store.count_search(call.who.caller)
+    if len(ids) > SMALL_READ:
+        call.store.audit_bulk_read(call.who.caller, ids, RANKED_UNAUDITED if ranked else 0)
 
 
 def for_a_model(reply: object) -> object:

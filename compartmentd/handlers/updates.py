@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from compartmentd.errors import (
+    Denied,
     InvalidInput,
     NotFound,
 )
@@ -27,6 +28,7 @@ from compartmentd.memory.types import Memory, Relation, Secret, clean_tags
 from compartmentd.protocol.operations.updates import PutBack, Updated, UpdateMemory
 from compartmentd.protocol.params import MAX_TAGS
 from compartmentd.recall.text.folding import fold
+from compartmentd.scanner.references import SCHEME
 
 FROM_PACK = "record_id: a pack's fact cannot be changed; supersede it or forget it"
 
@@ -46,7 +48,7 @@ def update(call: Call, given: UpdateMemory) -> Updated:
             return Updated(id=call.new_id())
         old = _changeable(call, transaction, given.record_id)
         item = _changed(call, old, changes, given)
-        new = item.value if call.access.has_owners_rights else still_marked(item.value, [old])
+        new = item.value if call.access.owner else still_marked(item.value, [old])
         reply = Updated(id=old.id, notice=None if new == item.value else MARK_KEPT)
         replies.tell_of_secrets(reply, item)
         if new.id == old.id:
@@ -60,6 +62,9 @@ def update(call: Call, given: UpdateMemory) -> Updated:
 
 @handles(PutBack)
 def put_back(call: Call, given: PutBack) -> Updated:
+    if not call.access.owner:
+        raise Denied("only the owner may put a value back", "leave out `--caller`")
+
     def plan(transaction: Transaction) -> Updated:
         value: Memory | Relation
         try:
@@ -70,12 +75,23 @@ def put_back(call: Call, given: PutBack) -> Updated:
             raise InvalidInput(FROM_PACK)
         named = (transaction.find(Secret, lookup.secret_named(name)) for name in lookup.references(value))
         secrets = {secret.name: secret.value for found in named for secret in found if secret.captured}
+        secrets = _chosen(secrets, [name.removeprefix(SCHEME) for name in given.references])
         tied = transaction.find(Relation, lookup.of_source(value.id))
         for each in (value, *(each for each in tied if secrets.keys() & lookup.references(each))):
             transaction.reword(intake.put_back(each, secrets))
         return Updated(id=value.id)
 
     return call.write("not-secret", plan)
+
+
+def _chosen(secrets: dict[str, str], names: list[str]) -> dict[str, str]:
+    """Beside a value that was taken by mistake there may be a real credential."""
+    if not secrets.keys() >= set(names) or (len(secrets) > 1 and not names):
+        held = " ".join(SCHEME + name for name in secrets)
+        raise InvalidInput(
+            "say which of its references to put back", f"name them after --not-secret; it has: {held or 'none'}"
+        )
+    return {name: secrets[name] for name in names} or secrets
 
 
 def _changeable(call: Call, transaction: Transaction, named: str) -> Memory:

@@ -41,6 +41,7 @@ class Catalog(View):
         self.grants: dict[str, Grant] = {}
         self.expiries: dict[str, float] = {}
         self.counts = Counts()
+        self.forgotten: set[bytes] = set()  # fingerprints
         self._held: dict[str, _Held] = {}
         self._by_start: defaultdict[str, list[str]] = defaultdict(list)  # every id ever held, by its first digits
         self._row_ids: list[str] = []
@@ -117,6 +118,12 @@ class Catalog(View):
             self._held[record.id] = held
             if value and not from_pack:
                 self._register(value)
+            elif (
+                (stone := self.tombstone(record.id) if value is None else None)
+                and stone.is_forget
+                and stone.fingerprint
+            ):
+                self.forgotten.add(stone.fingerprint)
         if not namespaces <= self.namespaces:
             self.namespaces |= namespaces
         if entries:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from compartmentd import scanner
+from compartmentd.display import without_hidden
 from compartmentd.memory.types import Memory
 from compartmentd.protocol.params import MAX_TAGS
 from compartmentd.recall.text.folding import fold
@@ -14,6 +15,10 @@ MARKS = ("secret", "credential", "password")  # as a tag, or as a part of a name
 
 def is_marked(memory: Memory) -> bool:
     return any(map(_is_mark, (*memory.namespace.split("/"), *memory.tags)))
+
+
+def is_confidential(memory: Memory, shown: int) -> bool:
+    return is_marked(memory) or may_hold_credential(memory, shown)
 
 
 def still_marked(new: Memory, olds: Iterable[Memory]) -> Memory:
@@ -32,4 +37,4 @@ def may_hold_credential(memory: Memory, shown: int | None = None) -> bool:
 
 
 def _is_mark(label: str) -> bool:
-    return fold(label).removesuffix("s") in MARKS
+    return fold(without_hidden(label)).removesuffix("s") in MARKS

@@ -1,5 +1,8 @@
 """Erasing the memories that have expired. Until then they are only hidden, which a clock that is put right undoes."""
 
+from msgspec.structs import replace
+
+from compartmentd.memory import lookup
 from compartmentd.memory.store import Store
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import EXPIRED, Author, Memory, Tombstone
@@ -16,10 +19,7 @@ def remove_expired(store: Store, author: Author, now: float | None = None) -> in
         removed = 0
         for record_id in batch:
             if (memory := transaction.get(Memory, record_id)) and memory.expired(instant):
-                shortened = memory.lowered.get("expires", 0)
-                transaction.erase(
-                    record_id, Tombstone(EXPIRED, shortened=shortened, superseded_by=memory.superseded_by)
-                )
+                transaction.erase(record_id, _tombstone(transaction, memory))
                 removed += 1
         return removed
 
@@ -28,3 +28,12 @@ def remove_expired(store: Store, author: Author, now: float | None = None) -> in
         batch = due[start : start + SLICE]
         removed += store.write(author, "expire", plan)
     return removed
+
+
+def _tombstone(view: lookup.View, memory: Memory) -> Tombstone:
+    """If it was corrected, that must hold for a copy that has renewed it, or has its text under another id."""
+    stone = Tombstone(EXPIRED, shortened=memory.lowered.get("expires", 0))
+    if memory.current:
+        return stone
+    fingerprint = lookup.fingerprint(view, memory)
+    return replace(stone, superseded_by=memory.superseded_by, at=memory.superseded_at, fingerprint=fingerprint)

@@ -78,9 +78,17 @@ def referring_to(secret_name: str) -> Key:
 def fingerprint(view: View, value: Memory | Relation) -> bytes:
     """The same for one statement under any id. A tombstone keeps it in place of the text."""
     if isinstance(value, Memory):
-        return sha256(msgpack.encode(same_text(value))).digest()[:8]
+        return text_fingerprint(value)
     source = view.source_of(value)
-    return sha256(msgpack.encode((same_triple(value), value.valid_from, source and same_text(source)))).digest()[:8]
+    return _digest((same_triple(value), value.valid_from, source and same_text(source)))
+
+
+def text_fingerprint(memory: Memory) -> bytes:
+    return _digest(same_text(memory))
+
+
+def _digest(key: Key) -> bytes:
+    return sha256(msgpack.encode(key)).digest()[:8]
 
 
 def references(value: Value) -> list[str]:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from compartmentd.memory import lookup, times
 from compartmentd.memory.call import Call
 from compartmentd.memory.confidential import still_marked
-from compartmentd.memory.intake import Admitted
+from compartmentd.memory.intake import Admitted, scrub
 from compartmentd.memory.placing import inherit, is_known, place, supersede, with_alias
 from compartmentd.memory.stamps import tag_field
 from compartmentd.memory.transaction import Transaction
@@ -40,9 +40,11 @@ def admit_claim(call: Call, claim: Claim, origin: str, namespace: str) -> Admitt
         origin=origin,
     )
     item = call.admit(memory)
-    # A release that knew fewer credentials made the id from the text as it is, and it may have been forgotten since.
-    as_written = _id_of(call, memory)
-    item.value.id = _id_of(call, item.value) if item.secrets and not call.catalog.knows(as_written) else as_written
+    item.value.id = _id_of(call, item.value)
+    if item.secrets:
+        # It had another id before its credential was recognised, or before its importer was restricted.
+        former = (_id_of(call, each) for each in (memory, scrub(memory, call.store.vault.head.salt).value))
+        item.value.id = next(filter(call.catalog.knows, former), item.value.id)
     return item
 
 
@@ -68,7 +70,8 @@ class Mirroring:
         memory = replace(item.value, id=_unreleased(transaction, item.value.id))
         if only_released and memory.id == item.value.id:
             return
-        known = is_known(transaction, memory.id)
+        # A merged vault, or a store, had the text under another id.
+        known = is_known(transaction, memory.id) or lookup.text_fingerprint(memory) in transaction.catalog.forgotten
 
         def is_own(kept: Memory) -> bool:
             return (kept.origin, kept.namespace) == (memory.origin, memory.namespace) and kept.id not in self._after

@@ -64,6 +64,12 @@ def restated(value: T, field: str, now: float) -> T:
     return replace(value, raised=latest(value.raised, {field: max(now, TICK + last_set(value, field))}))
 
 
+def as_stated(value: T) -> T:
+    """With a stamp for each field that it was stored with."""
+    given = {field: value.created for field, strength in strengths(value).items() if strength}
+    return replace(value, raised=latest(value.raised, given))
+
+
 def latest(one: dict[str, float], other: dict[str, float]) -> dict[str, float]:
     both = {field: max(one.get(field, 0), other.get(field, 0)) for field in one | other}
     newest = sorted(both, key=lambda field: (not field.startswith("#"), both[field], field))[-MAX_STAMPS:]

@@ -52,6 +52,7 @@ class Store:
         self._jobs: deque[_Job] = deque()
         self._searches: deque[str] = deque()  # by whom; a deque, since readers add to it without a lock
         self._unflushed: Counter[str] = Counter()
+        self._unaudited: dict[str, set[str]] = {}  # by caller, the ids that it has read
         self._bulk_reads: dict[int, float] = {}  # when each of the latest was audited
         self._closed = False
         self.not_saved: str | None = None  # why not, if its file was replaced and it could not be saved
@@ -101,15 +102,21 @@ class Store:
         """Record, durably, something that changes no content."""
         self._submit(_Job(Change(caller, action, read=read), lambda _: None, True, Future()))
 
-    def audit_bulk_read(self, caller: str, ids: Sequence[str]) -> None:
-        """A page that refreshes itself reads the same again at once, and that gets no second entry."""
-        read, now = hash((caller, *ids)), time.monotonic()
+    def audit_bulk_read(self, caller: str, ids: Sequence[str], allowance: int) -> None:
+        """Once the caller has read more records than the `allowance` since its last entry."""
+        unaudited = self._unaudited.setdefault(caller, set())
+        unaudited.update(ids)
+        if len(unaudited) <= allowance:
+            return
+        due = sorted(self._unaudited.pop(caller, ids))
+        # A page that refreshes itself reads the same again at once, and that gets no second entry.
+        read, now = hash((caller, *due)), time.monotonic()
         lately = {each: when for each, when in self._bulk_reads.items() if now - when < SAME_READ_SECONDS}
         if read not in lately:
             try:
-                self.audit(caller, "read", ids)
+                self.audit(caller, "read", due)
             except (ReadOnly, StorageFailed) as error:  # a damaged vault or a full disk must not keep memories from use
-                logging.warning("a read of %d records was not audited: %s", len(ids), error.code)
+                logging.warning("a read of %d records was not audited: %s", len(due), error.code)
             self._bulk_reads = lately | {read: now}
 
     def merge(self, author: Author, records: list[Record], other: OtherCopy, progress: Progress) -> None:

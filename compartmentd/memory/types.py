@@ -103,7 +103,7 @@ class Tombstone(msgspec.Struct, frozen=True, omit_defaults=True):
 
     reason: str | None = None  # EXPIRED, DROPPED or SOURCE_ERASED
     into: str | None = None  # the duplicate that a merge folded it into
-    # Of a forget, so that it reaches the same statement in a copy that holds it under another id.
+    # Of a forget or a correction, so that it reaches the same statement in a copy that holds it under another id.
     at: float | None = None
     fingerprint: bytes | None = None
     # Of an expiry: when it was last brought forward on purpose, and the correction that a renewal must not undo.

@@ -59,7 +59,7 @@ def narrow(wanted: Grants, limit: Grants, author: str) -> tuple[list[Record], li
     names = sorted({*wanted, *limit} - {ANYONE})
     allowed, withheld = dict[str, dict[str, Level]](), list[Withheld]()
     for name in (*names, ANYONE):
-        asked, most = _in_force(name, wanted), _in_force(name, limit)
+        asked, most = in_force(name, wanted), in_force(name, limit)
         allowed[name] = {each: least(_level(asked, each), _level(most, each)) for each in sorted({*asked, *most})}
         withheld += [
             Withheld(caller=name, namespace=namespace, level=_level(asked, namespace))
@@ -72,7 +72,7 @@ def narrow(wanted: Grants, limit: Grants, author: str) -> tuple[list[Record], li
     for name, rules in allowed.items():
         own = result.get(name)
         # A listed caller is pinned to its rules, since what it would fall back on may change further down.
-        if rules != (_in_force(name, result) if name == ANYONE else own.grants if own else {}):
+        if rules != (in_force(name, result) if name == ANYONE else own.grants if own else {}):
             defaults = (side[name].default_namespace for side in (wanted, limit) if name in side)
             default = next((each for each in defaults if each and _level(rules, each) == "rw"), None)
             result[name] = Grant(
@@ -82,7 +82,7 @@ def narrow(wanted: Grants, limit: Grants, author: str) -> tuple[list[Record], li
     return records, withheld
 
 
-def _in_force(name: str, grants: Grants) -> Rules:
+def in_force(name: str, grants: Grants) -> Rules:
     """As `Access` finds them."""
     rules = {caller: grant.grants for caller, grant in grants.items() if grant.grants}
     if name.startswith(PEER):

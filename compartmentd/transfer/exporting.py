@@ -13,6 +13,7 @@ from typing import Any
 
 from compartmentd.client.compartment import Compartment
 from compartmentd.client.connection import OnPart
+from compartmentd.display import without_hidden
 from compartmentd.errors import AlreadyExists, InvalidInput
 from compartmentd.protocol.messages import from_wire
 from compartmentd.protocol.operations.exports import Export, Exported, ExportPart
@@ -117,6 +118,6 @@ def _section(level: str, day: str, texts: list[str]) -> str:
 
 
 def _literal(text: str) -> str:
-    """One line of Markdown that renders as exactly this text."""
-    escaped = _BLOCK_MARKUP.sub(r"\1\\", _INLINE_MARKUP.sub(r"\\\g<0>", text.strip()))
+    """One line of Markdown that renders as exactly this text. Agents read these files, so nothing is hidden in it."""
+    escaped = _BLOCK_MARKUP.sub(r"\1\\", _INLINE_MARKUP.sub(r"\\\g<0>", without_hidden(text).strip()))
     return _CONTROLS.sub("\ufffd", _BREAKS.sub(lambda found: f"&#{ord(found[0])};", escaped))

@@ -47,7 +47,6 @@ class OtherCopy(NamedTuple):
 
     head: Head
     entries: list[bytes]  # of its audit chain, which this one lacks
-    is_behind: bool  # this vault has all of its changes
     is_ahead: bool  # it has all of this vault's changes, and more
 
 
@@ -185,7 +184,7 @@ class Vault:
             # Where one copy holds all of the other's changes, the result is no new state, and forks from neither.
             last_change = other.head.last_change if other.is_ahead else self.head.last_change
             writing.head = replace(writing.head, clock=max(self.head.clock, other.head.clock), last_change=last_change)
-            is_change = bool(records) if other.is_behind else not other.is_ahead
+            is_change = bool(records) and not other.is_ahead
             writing.apply(Change(caller, MERGE, fresh, joins=[other.head.tip], is_change=is_change))
         self.settle(whole=True)
 

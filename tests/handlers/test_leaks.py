@@ -157,3 +157,55 @@ def test_a_hook_that_cursor_runs_is_bound_by_cursors_grants(home):
     for host, shown in (({}, True), ({"cursor_version": "2.4.1"}, False)):
         said = home.run("hook", "recall", "--caller", "claude", stdin=json.dumps(event | host)).stdout
         assert ("90,000" in said) == shown
+
+
+def test_a_store_quotes_no_secret_memory_unasked(shim, namespace):
+    shim.store("Mira's viral load is 400", tags=["secret"], namespace=namespace)
+    text = {"source": "t", "namespace": namespace}
+    assert "400" not in str(shim.call("memory_store", text="Mira's viral load is 20", **text).get("may_outdate"))
+    assert "is 400" in str(shim.call("memory_store", text="Mira's viral load is 9", tags=["secret"], **text))
+
+
+def test_a_message_spread_over_the_letters_is_hidden_text_too(shim, namespace):
+    for number, carrier in enumerate(("\ufe06\ufe01", "\ufe03", "\u200b\u200c")):
+        plain = f"Tova keeps {number} bees"
+        assert shim.get(shim.store(carrier.join(plain), namespace=namespace))["text"] == plain
+    spelled = "می\u200cخواهم ❤\ufe0f 1\ufe0f\u20e3 ℹ\ufe0f 🏳\ufe0f\u200d🌈 soft\u00adware"
+    assert shim.get(shim.store(spelled, namespace=namespace))["text"] == spelled
+
+
+def test_of_several_values_the_owner_says_which_to_put_back(home):
+    reply = home.json("store", f"The club password is swordfish and the bot has {TOKEN}", "--source", "t")
+    (club,) = [each for each in reply["secrets"] if "password" in each]
+    assert club in home.run("edit", reply["id"], "--not-secret", status=2).stderr
+    home.run("edit", reply["id"], "--not-secret", club, "--caller", "cursor", status=7)
+    home.run("edit", reply["id"], "--not-secret", club)
+    assert home.json("get", reply["id"])["text"].startswith("The club password is swordfish and the bot has secret://")
+
+
+def test_a_forgotten_line_with_a_credential_stays_out_once_its_importer_is_restricted(home):
+    (notes := home.path / "notes.md").write_text(f"- The bot has {TOKEN}\n")
+    home.run("import", notes, "--caller", "claude")
+    home.run("forget", home.json("recent")["results"][0]["id"])
+    home.confirmed("grant", "claude", "main", "rw")
+    home.run("import", notes, "--caller", "claude")
+    assert home.json("recent")["results"] == []
+
+
+def test_many_middling_reads_add_up_to_a_bulk_read(home):
+    facts = [{"text": f"Parcel {n} left", "tags": [f"lot{n // 50}"]} for n in range(150)]
+    home.shim().call("memory_store_many", facts=facts, source="t")
+    for lot in range(3):
+        home.shim("--caller", "paging").search("parcel", top_k=50, tags=[f"lot{lot}"])
+    (entry,) = home.json("audit", "log", "--action", "read")["entries"]
+    assert (entry["caller"], entry["read"]["count"]) == ("paging", 150)
+
+
+def test_no_hook_volunteers_from_an_older_file_in_the_vaults_place(home):
+    memory = home.shim().store("Ola takes lithium")
+    older = shutil.copy(home.vault, home.path / "older")
+    home.run("forget", memory, "--shred")
+    home.run("stop")
+    shutil.copy(older, home.vault)
+    home.unlock()
+    assert "lithium" not in volunteered(home, "What does Ola take, lithium?")

@@ -208,3 +208,44 @@ def test_an_export_that_has_the_renewal_brings_back_what_expired(machines, names
     pair.laptop.run("import", pair.desktop.path / namespace)
     assert pair.a.search("who leads Harbor?", namespace=namespace) == ["Ana leads Harbor"]
     assert len(pair.relations(namespace)) == 1
+
+
+@pytest.mark.parametrize("stored_on_both", [False, True])
+def test_what_one_side_did_to_protect_a_memory_holds_for_the_others_correction(pair, namespace, stored_on_both):
+    ours = theirs = pair.a.store("Noor owes 300 euros", namespace=namespace)
+    if stored_on_both:
+        theirs = pair.b.store("Noor owes 300 euros", namespace=namespace)
+    else:
+        pair.merge()
+    place = namespace if stored_on_both else f"{namespace}/hr"
+    pair.a.call("memory_update", record_id=ours, tags=["secret"], importance=0.9, quarantined=True, namespace=place)
+    corrected = pair.b.store("Noor owes 350 euros", supersedes=[theirs], tags=["debt"])
+    pair.merge()
+    shown = pair.a.get(corrected)
+    assert shown == pair.b.get(corrected)
+    assert (shown["tags"], shown["importance"], shown["quarantined"]) == (["debt", "secret"], 0.9, True)
+    assert pair.current(place) == ["Noor owes 350 euros"]
+
+
+def test_a_forget_under_a_wrong_clock_erases_nothing_that_is_stored_later(pair, namespace):
+    memory = pair.a.store("Bo keeps bees", namespace=namespace)
+    pair.laptop.clock.shift(days=400)
+    pair.a.call("memory_forget", record_id=memory)
+    pair.laptop.clock.shift(days=0)
+    pair.b.store("Bo keeps bees", namespace=namespace)
+    pair.merge()
+    assert pair.current(namespace) == ["Bo keeps bees"]
+
+
+def test_another_vaults_memories_reach_nobody_whom_it_kept_them_from_and_its_forgets_hold(home):
+    home.confirmed("grant", "chat:group", "main", "ro")
+    notes = home.path / "notes.md"
+    notes.write_text("- Liv has a cat\n- Liv is ill\n")
+    with Home() as other:
+        other.init().run("import", notes)
+        other.run("forget", other.json("search", "Liv has a cat")["results"][0]["id"])
+        said = home.confirmed("merge", other.vault).stderr
+    assert "grant chat:group main ro" in said
+    assert home.shim("--chat-type", "group").recent() == []
+    home.run("import", notes)
+    assert home.shim().recent() == ["Liv is ill"]

@@ -1,6 +1,7 @@
 """Three copies that are changed and merged in any order, against a model of what their owner meant."""
 
 import itertools
+import os
 import random
 import time
 from collections import defaultdict
@@ -22,6 +23,7 @@ class Life:
     def __init__(self, blank, seed, monkeypatch):
         self.random, self.now, self.numbers = random.Random(seed), time.time(), itertools.count()
         monkeypatch.setattr(time, "time", lambda: self.now)
+        monkeypatch.setattr(os, "urandom", random.Random(seed).randbytes)  # ids and writers settle ties
         self.copies = [blank.copy() for _ in range(3)]
         self.said, self.forgotten_ids = defaultdict(lambda: defaultdict(float)), set()
         self.lines = [[] for _ in self.copies]
@@ -142,7 +144,7 @@ def check(life):
                 assert bool(by_text[text].tags) == (last["tagged"] > last["untagged"]) or not last["tagged"]
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", [*range(30), 118, 447, 735])
 def test_three_copies_converge_and_keep_just_what_was_meant_to_stay(blank, seed, monkeypatch):
     life = Life(blank, seed, monkeypatch)
     for _ in range(40):

@@ -18,19 +18,24 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--namespace", help="move it there, with its relations")
     parser.add_argument("--expires", metavar="WHEN", help="its last day, or 14d, 2w, 3m, 1y, or never")
     parser.add_argument("--trust", action="store_false", dest="quarantined", default=None, help="lift its quarantine")
-    parser.add_argument("--not-secret", action="store_true", help="put back a value that was taken for a credential")
+    parser.add_argument(
+        "--not-secret",
+        nargs="*",
+        metavar="REFERENCE",
+        help="put back a value that was taken for a credential; of several, name it",
+    )
 
 
 def run(context: Context, args: Namespace) -> None:
     changes = {
         name: value for name, value in vars(args).items() if name in UpdateMemory.annotations and value is not None
     }
-    if args.not_secret == bool(changes):
+    if (args.not_secret is None) != bool(changes):
         raise InvalidInput(
             "say what to change, or give --not-secret alone", "`compartment edit --help` lists the flags"
         )
     context.report(
-        context.client.call(PutBack(args.id) if args.not_secret else UpdateMemory(args.id, **changes)), _show
+        context.client.call(UpdateMemory(args.id, **changes) if changes else PutBack(args.id, args.not_secret)), _show
     )
 
 

@@ -26,7 +26,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(context: Context, args: Namespace) -> None:
     merge = MergeVault(bytes(vault_file.named_copy(args.other)), dry_run=args.dry_run)
-    context.report(vault_file.with_keys(context, args, "Merging", merge, "The other vault's passphrase: "), _show)
+    reply = vault_file.with_keys(context, args, "Merging", merge, "The other vault's passphrase: ")
+    context.report(reply, _show)
+    vault_file.tell_withheld(context, reply.withheld, "Access that the other vault did not give is taken away here.")
 
 
 def _show(reply: Merged) -> None:

@@ -6,13 +6,14 @@ from argparse import ArgumentParser, Namespace
 from compartmentd.cli import output, prompts, vault_file
 from compartmentd.cli.context import Context
 from compartmentd.client.compartment import Compartment
-from compartmentd.client.options import command_line
 from compartmentd.errors import WrongPassphrase
-from compartmentd.protocol.operations.backups import Accept, Restore, Withheld
+from compartmentd.protocol.operations.backups import Accept, Restore
 from compartmentd.protocol.operations.control import Stop, Unlock
 from compartmentd.unlocking.keyfiles import read_keyfile
 from compartmentd.unlocking.startup import choose_keyfile
 from compartmentd.version import __version__
+
+WITHHELD = "That file gives access that was not in force here, and it has been left out."
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -29,7 +30,7 @@ def run(context: Context, args: Namespace) -> None:
         context.report(
             outcome, said + (" It is locked." if outcome.locked else ""), **vault_file.name_unmerged(context)
         )
-        _tell_withheld(context, outcome.withheld)
+        vault_file.tell_withheld(context, outcome.withheld, WITHHELD)
         return
     backup = vault_file.named_copy(args.file)
     keyfile_path = choose_keyfile(context.vault, context.options.keyfile, if_present=True)
@@ -52,7 +53,7 @@ def run(context: Context, args: Namespace) -> None:
             f"The vault that it replaced is now {kept}.",
             "`compartment merge` can bring back what only that file has. Delete it when you are done.",
         )
-    _tell_withheld(context, reply.withheld)
+    vault_file.tell_withheld(context, reply.withheld, WITHHELD)
 
 
 def _stop_other_version(context: Context) -> bool:
@@ -62,14 +63,3 @@ def _stop_other_version(context: Context) -> bool:
         return False
     context.client.call_if_running(Stop())
     return not status.locked
-
-
-def _tell_withheld(context: Context, withheld: list[Withheld]) -> None:
-    if withheld:
-        output.warn(
-            "That file gives access that was not in force here, and it has been left out. To give it, run:",
-            *(
-                f"  {command_line(context.vault, 'grant', each.caller, each.namespace, each.level)}"
-                for each in withheld
-            ),
-        )

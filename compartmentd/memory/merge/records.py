@@ -11,8 +11,7 @@ from typing import TypeVar
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from compartmentd.memory import history, lookup, types
-from compartmentd.memory.access import CHAT, PEER
+from compartmentd.memory import history, lookup, stamps, types, widening
 from compartmentd.memory.merge import versions
 from compartmentd.memory.merge.verdicts import Side, reached
 from compartmentd.memory.placing import same_text
@@ -29,6 +28,7 @@ from compartmentd.memory.types import (
     is_current,
     is_superseded,
 )
+from compartmentd.protocol.operations.backups import Withheld
 from compartmentd.protocol.operations.secrets import MAX_NAME
 from compartmentd.vault.fields import overlaid
 from compartmentd.vault.progress import Progress
@@ -50,6 +50,7 @@ class MergedRecords(lookup.Overlay):
         self._vault, self._catalog, self._histories = store.vault, store.catalog, histories
         self._grants = (store.catalog.grants, their_grants)
         self._now = time.time()
+        self._diverged: list[tuple[Memory, Memory]] = []  # versions of one statement, of which either may be superseded
         self._later: dict[str, Record] = {}  # for an id that both have, the version with the higher revision
         self._our_revisions: dict[str, Revision | None] = {}
         self._erased_twins: list[tuple[str, str, Tombstone]] = []  # a folded id, what it went into, and its forget
@@ -81,6 +82,10 @@ class MergedRecords(lookup.Overlay):
         """Restore the rules that span records, which each vault kept and the two together may break."""
         self._settle_folded()
         self._pass_verdicts(their_side)
+        for pair in self._diverged:
+            for corrected, other in (pair, pair[::-1]):
+                unheard = {field: at for field, at in other.raised.items() if at > corrected.raised.get(field, 0)}
+                self._hand_down(other, corrected.superseded_by, unheard)
         if any(each.has_losses for each in self._histories):
             self._supersede_again(progress)
         progress.expect(len(self.records))
@@ -93,16 +98,16 @@ class MergedRecords(lookup.Overlay):
             for earlier in same_name[:-1]:
                 self._erase(earlier.id)
 
-    def narrow_grants(self) -> None:
+    def narrow_grants(self, author: str) -> list[Withheld]:
         """For a vault of another `init`: it opens nothing here, and what it kept from a caller stays kept from it."""
         ours, theirs = self._grants
-        self.notes["grants_narrowed"] = 0
-        for caller in sorted({*ours, *theirs}):
-            own = ours.get(caller) or replace(theirs[caller], grants={}, default_namespace=None)
-            if not caller.startswith((CHAT, PEER)):
-                own = versions.merge_grants(own, theirs.get(caller, own), self._grants)
-            self.notes["grants_narrowed"] += own.grants != (ours[caller].grants if caller in ours else {})
-            self._write(own)
+        for caller, grant in theirs.items():
+            self._write(ours.get(caller) or replace(grant, grants={}, default_namespace=None))
+        records, withheld = widening.narrow(ours, theirs, author)
+        for record in records:
+            self._put(record)
+        self.notes["grants_narrowed"] = len({each.caller for each in withheld})
+        return withheld
 
     def to_write(self) -> list[Record]:
         """With features, bare, for each current memory that the vault has none for; and with none for history."""
@@ -132,6 +137,7 @@ class MergedRecords(lookup.Overlay):
         self.notes["joined"] += 1
         if isinstance(kept, Memory) and isinstance(other, Memory):
             if versions.are_versions(kept, other):
+                self._diverged.append((kept, other))
                 kept = versions.merge_memories(kept, other)
             else:
                 self._write(replace(other, id=_next_id(f"{other.id} {other.namespace} {other.text}")))
@@ -173,6 +179,7 @@ class MergedRecords(lookup.Overlay):
         for edited in self._edited_twins:
             target = self._follow(edited.id)
             if isinstance(target, Memory) and isinstance(edited, Memory):
+                self._diverged.append((target, edited))
                 self._write(versions.merge_memories(target, edited))
                 self._count_among_replaced(target.id, edited.superseded_by)
             elif isinstance(target, Relation) and isinstance(edited, Relation):
@@ -182,19 +189,25 @@ class MergedRecords(lookup.Overlay):
         our_side = Side()
         for record_id in self._catalog.vault_ids():
             our_side.note(record_id, self._catalog.value(record_id) or self._catalog.tombstone(record_id))
-        for stated, verdict in list(reached(self, (our_side, their_side))):
-            value, judged = self.value(stated.id), verdict.given_by
-            if value and isinstance(judged, Tombstone):
-                self._erase(value.id, judged)
-            elif isinstance(value, Memory) and isinstance(judged, Memory):
+        for stated, verdict in list(reached(self, (our_side, their_side), self._now)):
+            value, ended = self.value(stated.id), verdict.ended
+            if value and verdict.forget:
+                self._erase(value.id, verdict.forget)
+            elif isinstance(value, Memory):
                 if value.current:
-                    self._write(replace(value, superseded_by=judged.superseded_by, superseded_at=judged.superseded_at))
-                self._count_among_replaced(value.id, judged.superseded_by)
-            elif isinstance(value, Relation) and isinstance(judged, Relation) and value.valid_to is None:
-                ended = versions.merge_relations(
-                    value, replace(value, valid_to=judged.valid_to, lowered=judged.lowered)
+                    self._write(replace(value, superseded_by=verdict.superseded_by, superseded_at=verdict.at))
+                self._count_among_replaced(value.id, verdict.superseded_by)
+                self._hand_down(value, verdict.superseded_by, stamps.as_stated(value).raised)
+            elif isinstance(value, Relation) and ended and value.valid_to is None:
+                self._write(
+                    versions.merge_relations(value, replace(value, valid_to=ended.valid_to, lowered=ended.lowered))
                 )
-                self._write(ended)
+
+    def _hand_down(self, older: Memory, successor_id: str | None, raised: dict[str, float]) -> None:
+        """A correction would have inherited these changes, had its side known of them."""
+        successor = self._follow(successor_id or "") if raised else None
+        if isinstance(successor, Memory) and (heir := history.current_version(self, successor)):
+            self._write(versions.inherit_late(heir, older, raised))
 
     def _count_among_replaced(self, old_id: str, successor_id: str | None) -> None:
         """So that it is that one's history, and two corrections of it show as a conflict."""

@@ -12,6 +12,7 @@ from compartmentd.memory.merge.records import MergedRecords
 from compartmentd.memory.merge.verdicts import Side
 from compartmentd.memory.store import Store
 from compartmentd.memory.types import Author, Grant, Memory, Relation, Secret
+from compartmentd.protocol.operations.backups import Withheld
 from compartmentd.vault.audit import decode_entry, entry_hash, read_chain
 from compartmentd.vault.progress import STEP, Progress
 from compartmentd.vault.records import Kind, Record
@@ -28,6 +29,7 @@ class Merge:
         self._grants: dict[str, Grant] = {}
         self._ours, self._their_side = history, Side()
         self.conflicts: list[list[str]] = []
+        self.withheld: list[Withheld] = []
 
     def read(self, other: Vault) -> None:
         """Keep only the records that differ from ours, so that memory stays bounded."""
@@ -70,7 +72,7 @@ class Merge:
                 merged.take(record, altered=record.id in self._altered)
             merged.settle(self._their_side, self._progress)
             if not self._is_copy:
-                merged.narrow_grants()
+                self.withheld = merged.narrow_grants(author)
             self.conflicts = merged.conflicts()
             counts = merged.notes + self._count(merged)
             # Or two copies would trade the entries of their own merges for ever.
@@ -79,7 +81,7 @@ class Merge:
             if changed and not self._dry_run:
                 is_behind = self._their_head.last_change in self._ours.hashes
                 is_ahead = not is_behind and self._vault.head.last_change in self._theirs.hashes
-                other = OtherCopy(self._their_head, self._entries, is_behind, is_ahead)
+                other = OtherCopy(self._their_head, self._entries, is_ahead)
                 store.merge(author, merged.to_write(), other, self._progress)
         counts["audit_entries"] = len(self._entries) * changed
         return counts, changed

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from compartmentd.memory import history, lookup
+from compartmentd.memory import clock, history, lookup
 from compartmentd.memory.lookup import View
 from compartmentd.memory.stamps import last_set
 from compartmentd.memory.types import Memory, Relation, Tombstone, Value
@@ -18,7 +18,10 @@ from compartmentd.memory.types import Memory, Relation, Tombstone, Value
 class Verdict(NamedTuple):
     about: Hashable
     at: float
-    given_by: Tombstone | Memory | Relation  # the forget, the superseded memory or the ended relation
+    # One of these.
+    forget: Tombstone | None = None
+    superseded_by: str | None = None
+    ended: Relation | None = None
 
 
 class Side:
@@ -26,12 +29,13 @@ class Side:
 
     def __init__(self) -> None:
         self.ids: set[str] = set()
-        self._verdicts: dict[tuple[str, type], Verdict] = {}
+        self._verdicts: dict[tuple[str, bool], Verdict] = {}
 
     def note(self, record_id: str, held: Value | Tombstone | None) -> None:
-        self.ids.add(record_id)
+        if not (isinstance(held, Tombstone) and held.reason):  # what may come back was not there to be judged
+            self.ids.add(record_id)
         if verdict := _verdict(held):
-            self._verdicts[record_id, type(held)] = verdict
+            self._verdicts[record_id, verdict.forget is None] = verdict
 
     def news_for(self, other: "Side") -> dict[Hashable, list[Verdict]]:
         """The verdicts that the other copy has not heard of, by what they are about, earliest first."""
@@ -43,7 +47,7 @@ class Side:
         return news
 
 
-def reached(view: View, sides: tuple[Side, Side]) -> Iterator[tuple[Memory | Relation, Verdict]]:
+def reached(view: View, sides: tuple[Side, Side], now: float) -> Iterator[tuple[Memory | Relation, Verdict]]:
     """Each statement that only one side holds, with each verdict of the other side that reaches it."""
     for holder, judge in (sides, sides[::-1]):
         news = judge.news_for(holder)
@@ -51,24 +55,31 @@ def reached(view: View, sides: tuple[Side, Side]) -> Iterator[tuple[Memory | Rel
             if isinstance(value := view.value(record_id), Memory | Relation):
                 verdicts = [verdict for about in _subjects(view, value) for verdict in news.get(about, ())]
                 stated = _last_stated(view, value) if verdicts else 0
-                yield from ((value, verdict) for verdict in verdicts if verdict.at > stated)
+                yield from (
+                    (value, verdict) for verdict in verdicts if stated < verdict.at and not _misdated(verdict, now)
+                )
+
+
+def _misdated(verdict: Verdict, now: float) -> bool:
+    """Given under a clock that was ahead, so nobody knows what came before it."""
+    return now + clock.STEP < verdict.at < math.inf
 
 
 def _verdict(held: Value | Tombstone | None) -> Verdict | None:
     if isinstance(held, Tombstone) and held.fingerprint and held.at:
-        return Verdict(held.fingerprint, held.at, held)
+        return Verdict(held.fingerprint, held.at, held if held.is_forget else None, held.superseded_by)
     if isinstance(held, Memory) and held.superseded_at:
-        return Verdict(lookup.same_text(held), held.superseded_at, held)
+        return Verdict(lookup.text_fingerprint(held), held.superseded_at, superseded_by=held.superseded_by)
     if isinstance(held, Relation) and held.valid_to is not None:
         # As in one vault, repeating the start of a period that has an end leaves the end.
         at = last_set(held, "valid_to") if held.valid_from is None else math.inf
-        return Verdict((lookup.same_triple(held), held.valid_from), at, held)
+        return Verdict((lookup.same_triple(held), held.valid_from), at, ended=held)
     return None
 
 
-def _subjects(view: View, value: Memory | Relation) -> tuple[Hashable, Hashable]:
-    same = lookup.same_text(value) if isinstance(value, Memory) else (lookup.same_triple(value), value.valid_from)
-    return lookup.fingerprint(view, value), same
+def _subjects(view: View, value: Memory | Relation) -> list[Hashable]:
+    period = [(lookup.same_triple(value), value.valid_from)] if isinstance(value, Relation) else []
+    return [lookup.fingerprint(view, value), *period]
 
 
 def _last_stated(view: View, value: Memory | Relation) -> float:

@@ -8,11 +8,11 @@ from typing import TypeVar
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from compartmentd.memory import lookup
-from compartmentd.memory.access import ANYONE, CHAT, PEER, callers_grants, level_in, restricts
+from compartmentd.memory import lookup, widening
+from compartmentd.memory.access import PEER, level_in
 from compartmentd.memory.placing import MAX_ALIASES, MAX_SUPERSEDES
 from compartmentd.memory.relations import end
-from compartmentd.memory.stamps import last_set, latest, strengths, tag_field, wording
+from compartmentd.memory.stamps import as_stated, last_set, latest, stamped, strengths, tag_field, wording
 from compartmentd.memory.types import (
     DROPPED,
     EXPIRED,
@@ -34,6 +34,8 @@ Rules = Mapping[str, Level]
 
 def merge_memories(kept: Memory, other: Memory) -> Memory:
     """Field by field, as `stamps.py` says. What either side superseded stays so, since the earlier time."""
+    if other.created > kept.created:  # stating the text again set each of its fields, as far as a third copy goes
+        other = as_stated(other)
     superseded = [memory for memory in (kept, other) if memory.superseded_by]
     first = min(superseded, key=lambda memory: memory.superseded_at or 0, default=kept)
     winner = _winners(kept, other)
@@ -53,6 +55,21 @@ def merge_memories(kept: Memory, other: Memory) -> Memory:
         superseded_by=first.superseded_by,
         superseded_at=first.superseded_at,
     )
+
+
+def inherit_late(heir: Memory, older: Memory, raised: Mapping[str, float]) -> Memory:
+    """With the tags, importance, quarantine and move that an earlier version was given at these instants."""
+    due = {field: at for field, at in raised.items() if at > heir.lowered.get(field, 0)}
+    tags = [tag for tag in older.tags if tag_field(tag) in due]
+    moved = due.get("namespace", 0) > heir.raised.get("namespace", 0)
+    inherited = replace(
+        heir,
+        tags=clean_tags((*heir.tags, *tags))[:MAX_TAGS],
+        importance=max(heir.importance, older.importance) if "importance" in due else heir.importance,
+        quarantined=heir.quarantined or (older.quarantined and "quarantined" in due),
+        namespace=older.namespace if moved else heir.namespace,
+    )
+    return stamped(heir, inherited, max(due.values(), default=0))
 
 
 def merge_relations(kept: Relation, other: Relation) -> Relation:
@@ -101,9 +118,7 @@ def merge_tombstones(one: Tombstone, other: Tombstone) -> Tombstone:
         return *order, msgpack.encode(stone)
 
     firmer = max(one, other, key=firmness)
-    if firmer.reason != EXPIRED:
-        return firmer
-    return replace(firmer, superseded_by=firmer.superseded_by or one.superseded_by or other.superseded_by)
+    return replace(firmer, shortened=max(one.shortened, other.shortened)) if firmer.reason == EXPIRED else firmer
 
 
 def survivor(live: Value | None, stone: Tombstone, now: float) -> Value | None:
@@ -118,13 +133,13 @@ def survivor(live: Value | None, stone: Tombstone, now: float) -> Value | None:
     if stone.reason != EXPIRED or live.expired(now) or stone.shortened > last_set(live, "expires"):
         return None
     if live.current and stone.superseded_by:
-        return replace(live, superseded_by=stone.superseded_by, superseded_at=last_set(live, "expires"))
+        return replace(live, superseded_by=stone.superseded_by, superseded_at=stone.at)
     return live
 
 
 def merge_grants(kept: Grant, other: Grant, sides: tuple[Mapping[str, Grant], Mapping[str, Grant]]) -> Grant:
     """For each namespace, the lesser of what the two vaults allowed this caller."""
-    if kept.grants == other.grants and all(kept.caller in grants for grants in sides):
+    if kept.grants == other.grants:
         return kept
     tables = [_in_force(kept.caller, grants) for grants in sides]
     patterns = sorted({*tables[0], *tables[1]})
@@ -135,10 +150,5 @@ def merge_grants(kept: Grant, other: Grant, sides: tuple[Mapping[str, Grant], Ma
 
 
 def _in_force(caller: str, grants: Mapping[str, Grant]) -> Rules:
-    """A caller without a grant has what any unlisted caller has."""
-    own = grants[caller].grants if caller in grants else {}
-    if own or caller.startswith((CHAT, PEER)):
-        return own
-    if ANYONE in grants and grants[ANYONE].grants:
-        return grants[ANYONE].grants
-    return {"*": "none" if any(map(restricts, callers_grants(grants).values())) else "rw"}
+    """A peer's own rules are merged apart from those of its kind of chat."""
+    return grants[caller].grants if caller.startswith(PEER) else widening.in_force(caller, grants)

@@ -13,7 +13,7 @@ class BackedUp(Inventory):
 
 
 class Withheld(Reply):
-    """Access that the file would have given, and that is not in force."""
+    """Access that one of two vaults gave, and that is not in force since the other did not."""
 
     caller: str
     namespace: str

@@ -2,6 +2,7 @@
 
 from compartmentd.protocol.declare import Operation, required
 from compartmentd.protocol.messages import Reply
+from compartmentd.protocol.operations.backups import Withheld
 from compartmentd.protocol.params import PATH, WithFactors
 
 
@@ -15,6 +16,7 @@ class Merged(Reply):
     grants_narrowed: int
     audit_entries: int
     conflicts: list[list[str]] = []  # pairs of current memories that each corrected the same one
+    withheld: list[Withheld] = []  # access that this vault gave, and that one of another `init` did not
     changed: bool
     dry_run: bool
 

@@ -43,3 +43,4 @@ class PutBack(Operation[Updated], name="put_back", writes=True):
     """Put the values that were taken for credentials back into a memory or a relation, and scan it no more."""
 
     record_id: str = required(ID)
+    references: Sequence[str] = optional(doc="Which, if it has several", default=(), high=1000, item_high=100)
