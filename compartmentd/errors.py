@@ -103,6 +103,7 @@ class NotRunning(DaemonUnavailable):
 
 
 class NotAnswering(DaemonUnavailable):
+    code = "not_answering"
     message = "the daemon did not answer in time"
     hint = "if that lasts, the user must run `compartmentctl stop`, which ends it, and then `compartment unlock`"
 

@@ -127,7 +127,10 @@ def test_selftest_passes_and_leaves_no_trace(home):
     before = home.vault.read_bytes(), home.json("status")
     assert home.json("selftest") == {"passed": 5, "failed": 0, "failures": []}
     assert (home.vault.read_bytes(), home.json("status")) == before
+    home.run("store", "The gate is green", "--source", "t")
     home.vault.write_bytes(before[0])  # the file is no longer the one that the daemon wrote
+    assert home.json("selftest", status=8)["error"]["code"] == "replaced"
+    home.unlock()
     assert [each["check"] for each in home.json("selftest", status=1)["failures"]] == ["vault"]
 
 
