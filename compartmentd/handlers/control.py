@@ -5,12 +5,7 @@ from __future__ import annotations
 import os
 from functools import partial
 
-from compartmentd.errors import (
-    AlreadyExists,
-    NoVault,
-    VaultLocked,
-    printable,
-)
+from compartmentd.errors import AlreadyExists, NoVault, VaultLocked, printable
 from compartmentd.handlers.request import Request, handles_request
 from compartmentd.memory import lookup
 from compartmentd.memory.call import Call

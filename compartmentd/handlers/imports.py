@@ -8,10 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from weakref import WeakKeyDictionary
 
-from compartmentd.errors import (
-    CompartmentError,
-    InvalidInput,
-)
+from compartmentd.errors import CompartmentError, InvalidInput
 from compartmentd.handlers.request import Channel, Request, handles, handles_request
 from compartmentd.memory.call import Call
 from compartmentd.memory.imports import Formers, ImportState, Item, place_item

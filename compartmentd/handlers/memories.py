@@ -7,9 +7,7 @@ from collections.abc import Container
 
 from msgspec.structs import replace
 
-from compartmentd.errors import (
-    InvalidInput,
-)
+from compartmentd.errors import InvalidInput
 from compartmentd.handlers import replies
 from compartmentd.handlers.lines import unmarked
 from compartmentd.handlers.request import handles
@@ -19,14 +17,7 @@ from compartmentd.memory.confidential import is_confidential, still_marked
 from compartmentd.memory.expiry import remove_expired
 from compartmentd.memory.intake import Admitted
 from compartmentd.memory.namespaces import CORRESPONDENTS
-from compartmentd.memory.placing import (
-    attributes,
-    inherit,
-    merge_duplicate,
-    new_memory,
-    place,
-    supersede,
-)
+from compartmentd.memory.placing import attributes, inherit, merge_duplicate, new_memory, place, supersede
 from compartmentd.memory.stamps import restated
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Memory

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from compartmentd.errors import (
-    VaultDamaged,
-)
+from compartmentd.errors import VaultDamaged
 from compartmentd.handlers.request import Request, handles_request
 from compartmentd.handlers.vault_file import VaultFile
 from compartmentd.memory.merge.vaults import Merge

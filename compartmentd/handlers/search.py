@@ -5,9 +5,7 @@ from __future__ import annotations
 import gc
 import os
 
-from compartmentd.errors import (
-    InvalidInput,
-)
+from compartmentd.errors import InvalidInput
 from compartmentd.handlers import replies
 from compartmentd.handlers.request import Request, handles, handles_request
 from compartmentd.memory import times

@@ -6,11 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from compartmentd.errors import (
-    Denied,
-    InvalidInput,
-    NotFound,
-)
+from compartmentd.errors import Denied, InvalidInput, NotFound
 from compartmentd.handlers import replies
 from compartmentd.handlers.memories import MARK_KEPT, require_unexpired, store_one
 from compartmentd.handlers.request import handles
@@ -18,11 +14,7 @@ from compartmentd.memory import history, intake, lookup
 from compartmentd.memory.call import Call
 from compartmentd.memory.confidential import still_marked
 from compartmentd.memory.intake import Admitted
-from compartmentd.memory.placing import (
-    INHERITED,
-    attributes,
-    duplicate_of,
-)
+from compartmentd.memory.placing import INHERITED, attributes, duplicate_of
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Memory, Relation, Secret, clean_tags
 from compartmentd.protocol.operations.updates import PutBack, Updated, UpdateMemory

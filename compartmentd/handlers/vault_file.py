@@ -7,11 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
-from compartmentd.errors import (
-    InvalidInput,
-    PassphraseNeeded,
-    VaultDamaged,
-)
+from compartmentd.errors import InvalidInput, PassphraseNeeded, VaultDamaged
 from compartmentd.handlers.request import Request
 from compartmentd.protocol.params import WithFactors
 from compartmentd.vault.container import Scratch

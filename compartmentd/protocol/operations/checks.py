@@ -4,11 +4,7 @@ from collections.abc import Sequence
 
 from compartmentd.protocol.declare import Operation, Param, optional, required
 from compartmentd.protocol.messages import IF_GIVEN, Reply
-from compartmentd.protocol.params import (
-    CALLER,
-    ID,
-    WithFactors,
-)
+from compartmentd.protocol.params import CALLER, ID, WithFactors
 
 _TIME = Param(low=0, high=1 << 37)
 

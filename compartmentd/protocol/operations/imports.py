@@ -4,13 +4,7 @@ from collections.abc import Sequence
 
 from compartmentd.protocol.declare import Arguments, Moment, Operation, optional, required
 from compartmentd.protocol.messages import Reply
-from compartmentd.protocol.params import (
-    NAMESPACE,
-    PATH,
-    SOURCE,
-    TAGS,
-    TEXT,
-)
+from compartmentd.protocol.params import NAMESPACE, PATH, SOURCE, TAGS, TEXT
 
 MAX_IMPORT_BATCH = 1000
 

@@ -4,15 +4,7 @@ from collections.abc import Sequence
 
 from compartmentd.protocol.declare import Arguments, Moment, Operation, Param, optional, required
 from compartmentd.protocol.messages import Listing, Reply
-from compartmentd.protocol.params import (
-    ID,
-    MAIN,
-    MAX_TEXT,
-    NAMESPACE,
-    SOURCE,
-    TAGS,
-    TEXT,
-)
+from compartmentd.protocol.params import ID, MAIN, MAX_TEXT, NAMESPACE, SOURCE, TAGS, TEXT
 
 MAX_FACTS = 500  # whose ids alone take most of a reply's budget
 

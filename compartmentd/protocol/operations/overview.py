@@ -6,13 +6,7 @@ from compartmentd.protocol.declare import Moment, Operation, optional, required
 from compartmentd.protocol.messages import Reply
 from compartmentd.protocol.operations.memories import ListedMemory, Memories, WholeMemory
 from compartmentd.protocol.operations.relations import ListedRelation
-from compartmentd.protocol.params import (
-    CALLER,
-    ENTITY,
-    ID,
-    NAMESPACE,
-    TAGS,
-)
+from compartmentd.protocol.params import CALLER, ENTITY, ID, NAMESPACE, TAGS
 
 
 class AuthorSeries(Reply):

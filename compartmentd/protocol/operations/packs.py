@@ -4,11 +4,7 @@ from collections.abc import Sequence
 
 from compartmentd.protocol.declare import Arguments, Operation, Param, optional, required
 from compartmentd.protocol.messages import Reply
-from compartmentd.protocol.params import (
-    SOURCE,
-    TAGS,
-    TEXT,
-)
+from compartmentd.protocol.params import SOURCE, TAGS, TEXT
 
 MAX_PACK, MAX_PACK_FACTS, MAX_FACT_TEXT = 48 << 20, 50_000, 2000
 _NAME = Param(low=1, high=64)

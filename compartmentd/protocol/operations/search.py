@@ -5,12 +5,7 @@ from collections.abc import Sequence
 from compartmentd.protocol.declare import Moment, Operation, optional, required
 from compartmentd.protocol.messages import Reply
 from compartmentd.protocol.operations.memories import Memories
-from compartmentd.protocol.params import (
-    NAMESPACE,
-    PATH,
-    QUERY,
-    TAGS,
-)
+from compartmentd.protocol.params import NAMESPACE, PATH, QUERY, TAGS
 
 BUNDLED_MODEL = "bundled"
 

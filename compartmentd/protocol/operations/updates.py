@@ -5,12 +5,7 @@ from collections.abc import Sequence
 from compartmentd.protocol.declare import Moment, Operation, optional, required
 from compartmentd.protocol.messages import Reply
 from compartmentd.protocol.operations.memories import IMPORTANCE, KIND
-from compartmentd.protocol.params import (
-    ID,
-    NAMESPACE,
-    TAGS,
-    TEXT,
-)
+from compartmentd.protocol.params import ID, NAMESPACE, TAGS, TEXT
 
 
 class Updated(Reply):
