@@ -38,7 +38,6 @@ from compartmentd.vault.repair.verify import History
 V = TypeVar("V", bound=Value)
 
 SECRET_REMOVAL, SECRET_CHANGE = "secret-remove", "secret-set"  # actions in the audit chain
-# Erasures that are meant for the content itself, and so reach a duplicate that it was merged into. An expiry is not.
 
 
 class MergedRecords(lookup.Overlay):
