@@ -24,13 +24,28 @@ COMMANDS = {
     "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd security": _ARGUMENTS + " (?-i:-w) ",
     "snmpwalk snmpget snmpset snmpbulkwalk": _ARGUMENTS + " (?-i:-A) ",
     "snmpwalk snmpget snmpset": _ARGUMENTS + " (?-i:-X) ",
+    "snmpwalk snmpget snmpset snmpbulkwalk snmptable": _ARGUMENTS + " -c (?!public|private)",
     "plink pscp putty psftp": _ARGUMENTS + " -pw ",
     "curl http https xh httpie": _ARGUMENTS + rf" (?:-[a-z]{{0,3}}u ?|--(?:proxy-)?user[ =]|-a |--auth[ =]){_USER}:",
     "smbclient rpcclient": _ARGUMENTS + rf" (?:-U ?|--user[ =]){_USER}%",
     "lftp": _ARGUMENTS + rf" -u {_USER},",
     "sqlplus expdp impdp rman": r"(?: -\w| target)? \w{1,30}/",
     "xfreerdp cmdkey": _ARGUMENTS + " /p(?:ass)?:",
-    "net": r" use\b[^\n]{0,200}? /user:\S{1,100} (?!/)| user \S{1,60} (?!/)(?=\S+ /add)",
+    "net": r" use(?: \w:)? \\\\\S{1,200} (?![/*])(?=\S+ /user)| use\b[^\n]{0,200}? /user:\S{1,100} (?!/)"
+    r"| user \S{1,60} (?![/*])(?=\S+(?: /\w|\n|\Z))",
+    "mc": r" (?:alias set|config host add)(?: \S{1,200}){3} | admin user add(?: \S{1,100}){2} ",
+    "jwt": r"""\.(?:sign|verify|encode|decode)\((?:\{[^\n}]{0,200}\}|[\w.]{1,60}), ?(?=["'])""",
+    "createhmac": r"""\(["']\w{1,10}["'], ?(?=["'])""",
+    "grafana-cli": r" admin reset-admin-password ",
+    "mysqladmin": _ARGUMENTS + " password ",
+    "networksetup": r" -setairportnetwork \S{1,10} \S{1,40} ",
+    "mysqli_connect mysql_connect mysqli pdo": r"""\([^,\n]{1,200}, ?["'][^"'\n]{1,100}["'], ?(?=["'])""",
+    "setuser": r" [^\n>]{1,100} >",
+    "option": r" (?:key|password) (?=['\"])",
+    "sudo": r" -S [^\n<]{0,100}<<< ?",
+    "snmp-server": r" community ",
+    "rocommunity rwcommunity key-string pre-shared-key": r" (?=\S*\d)",
+    "radius-server tacacs-server isakmp": _ARGUMENTS + r" key (?:[07] )?(?=\S*\d)",
     "htpasswd": r" -[a-z]{0,4}b[a-z]{0,4}(?: -\w+)*(?: \S{1,200}){1,2} ",
     "rabbitmqctl": r" (?:add_user|change_password) \S{1,100} ",
     "openssl": _ARGUMENTS + r" (?:-pass(?:in|out|word)? pass:|-k )| passwd(?: -\w{1,5})* (?!-)",
@@ -58,10 +73,20 @@ _FIELDS = (
     r"(?<![\w.-])[\w.-]{1,60}+:(?!//)(\S{1,200}?)@(?:tcp[46]?|unix|cloudsql)\(",  # Go's MySQL driver
     r'"auth": ?"([A-Za-z0-9+/]{12,}+=*)"',  # Docker's config
     r"WIFI:(?:[A-OQ-Z]:[^;\n]{0,60};){0,4}P:((?:\\.|[^;\n]){1,100})",  # a network's QR code
+    r"https?://((?=[a-zA-Z]*\d)[A-Za-z0-9]{20,100})@",  # a token in the place of a user
+    r"\$\{\w{0,40}(?:PASS|PASSWORD|PWD|SECRET|TOKEN):?[-=](?=[^}]{0,60}\d)([^\s${}]{6,100})\}",  # a variable's default
     r"jdbc:oracle:\w{1,10}:\w{1,60}/(\S{1,200})@",
     r"(?<![^\s\"'`])[\w.*-]{1,100}+:(?:\d{4,5}|\*):[a-z*][\w*-]{0,60}:[a-zA-Z*][\w.*-]{0,60}:([^\s\"'`]++)",  # pgpass
     r"(?<![^\s\"'`=(])(?!mailto:|sips?:|npm:)[a-z][\w.-]{1,60}+:(?!//)"  # a URL without its scheme
     r"((?=[^\s@]*[A-Z!#$%&*])(?=[^\s@]*\d)[^\s:/{}]{6,100})@(?!sha256)[\w.-]++[:/]",
+)
+
+# Where only a value that looks like a password is one, whatever the program.
+_LOOSE_FIELDS = (
+    r"(?<![\w.+-])[\w.+-]{1,60}+@[\w-]{1,60}+\.[a-z.]{2,30}+(?::| ?[/|] ?|, ?| )(\S{6,64})(?!\S)",  # after an address
+    r"\S -[pPwa] ?[\"']?([^\s\"']{8,64})(?![^\s\"'])",
+    r"(?<![^\n>] )\bAUTH (?:\w{1,30} )?(\S{6,64})(?=\n|\Z)",  # Redis
+    r"""(?i:pass(?:word|wd)|login|connect|auth|credential)[^\n]{0,80}?[(,] ?["']([^\s"']{8,64})["'] ?[,)]""",
 )
 
 
@@ -71,8 +96,8 @@ def _command(lead: str) -> re.Pattern[str]:
 
 
 @cache
-def _fields() -> list[re.Pattern[str]]:
-    return [re.compile(each) for each in _FIELDS]
+def _compiled(patterns: tuple[str, ...]) -> list[re.Pattern[str]]:
+    return [re.compile(each) for each in patterns]
 
 
 def credentials(text: str) -> Iterator[Found]:
@@ -88,10 +113,19 @@ def credentials(text: str) -> Iterator[Found]:
 
 
 def in_fields(text: str) -> Iterator[Found]:
-    for pattern in _fields():
+    for pattern in _compiled(_FIELDS):
         for match in pattern.finditer(text):
             if BLANK not in match[1] and not judging.is_placeholder(match[1]):
                 yield Found(*match.span(1), "password")
+
+
+def in_loose_fields(text: str) -> Iterator[Found]:
+    for pattern in _compiled(_LOOSE_FIELDS):
+        for match in pattern.finditer(text):
+            value = values.without_punctuation(match[1])
+            is_command = match[0].startswith("AUTH") and values.shape_of(value) >= Shape.MIXED
+            if is_command or values.is_chosen(value):
+                yield Found(match.start(1), match.start(1) + len(value), "password")
 
 
 def _is_password(value: str, quoted: bool, lead: str, rest: str) -> bool:

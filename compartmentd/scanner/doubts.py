@@ -2,7 +2,7 @@
 
 import re
 
-from compartmentd.scanner import judging, passwords, references, sentences, values, vocabulary
+from compartmentd.scanner import judging, passwords, references, sentences, values, vocabulary, weighing
 from compartmentd.scanner.findings import BLANK
 from compartmentd.scanner.sentences import Sentence, Tie
 from compartmentd.scanner.values import Shape
@@ -29,7 +29,9 @@ def may_hold_credential(text: str) -> bool:
     """For a text whose sure credentials were already replaced by references."""
     text = references.ANY.sub(BLANK, text)
     columns = (*vocabulary.DOUBTFUL, "passwords", "phrases", "loose")
-    return _has_random_word(text) or any(map(_gives_value, sentences.around(text, *columns)))
+    if _has_random_word(text) or any(gives for _, gives in sentences.read(text, columns, _gives_value)):
+        return True
+    return any(weighing.credentials(text, weighing.DOUBTFUL))
 
 
 def _has_random_word(text: str) -> bool:

@@ -7,8 +7,10 @@ MIN_RANDOM = 12  # characters, below which chance and choice cannot be told apar
 # The endings of such names, in identifiers and in prose.
 NAME = (
     r"(?i:(?:api|secret|access|private|auth|signing|encrypt(?:ion)?|master|licen[sc]e|account|subscription|app|admin"
-    r"|service|role|preshared)[ _-]?key(?:_base)?|secret|token|pass(?:word|wort|wd|phrase)|credentials?|authorization"
-    r"|[_.-](?:pass|pwd?|auth|pat)|\bpwd|\bpsk|(?:store|key|db|ssh|root|admin|bind)(?:pass|pwd?)|cli_auth"
+    r"|service|role|pre-?shared|shared|client|consumer|hmac|jwt|webhook|session|wpa)"
+    r"[ _-]?key(?:_base)?|secret|token|pass(?:word|wort|wd|phrase)|credentials?|authorization"
+    r"|[_.-](?:pass|pwd?|auth|pat|psk|salt|pepper|seed)|\bpwd?|\bpsk|\bpass\b|sess(?:ion)?_?id|connect\.sid"
+    r"|(?:store|key|db|ssh|root|admin|bind)(?:pass|pwd?)|cli_auth|keymaterial"
     r"|kennwort|wachtwoord|senha|mật khẩu|contraseña|mot de passe|пароль|токен)"
     r"|_KEY|密码|密碼|密钥|秘钥|金鑰|令牌|口令|パスワード|トークン|キー|비밀번호|토큰"
 )
@@ -20,9 +22,9 @@ _NOT_SECRET = re.compile(
 
 _FILLER = re.compile(r"x{8}|X{8}|0{16}|\*{3}|\.{3}|(?i:your[_-]|placeholder|redacted)|EXAMPLE")
 _TEMPLATE = re.compile(
-    r"""<.*>|\[.*\]|\$?\{.*\}|\$\(.*|\$[A-Z_][A-Z0-9_]*|\$(?:[a-z]*_[a-z_]+|[a-z]{1,5}|[a-z]*(?:pass|pw|secret|token|key)[a-z]*)|%s|%\w+%|%\(\w+\)s|[xX*.#•_-]+"""
+    r"""<.*>|\[.*\]|\$?\{.*\}|\$\(.*|\$[A-Z_][A-Z0-9_]*|\$(?:[a-z]*_[a-z_]+|[a-z]{1,5}|[a-z]*(?:pass|pw|secret|token|key)[a-z]*)|%s|%\w+%|@[a-z.]+@|__\w+__|#\{.*|%\(\w+\)s|[xX*.#•_-]+"""
     r"|(?i:(?:my|the|your|db)?[_-]?(?:pass(?:word|wd)?|pwd?|token)|api[_-]?key|todo|none|null)"
-    r"|(?:secret|op|vault|file):/.*|\$env:\w+|\{\{.*|\$\{.*|<[a-z -]+|ENC[(\[].*|(?i:change[_-]?me.*)",
+    r"|(?:secret|op|vault|file):/.*|@[\w.]+\(.*|\$env:\w+|\{\{.*|\$\{.*|<[a-z -]+|ENC[(\[].*|(?i:change[_-]?me.*)",
     re.DOTALL,
 )
 _PLACE = re.compile(
@@ -31,7 +33,7 @@ _PLACE = re.compile(
 _PUBLIC = re.compile(r"pk[_.-]|ssh-|AAAA[BCE]|age1|npub1|SHA256:|0x[0-9a-fA-F]{40}\Z")
 # A call, a field of a template, or the end of a Markdown link.
 _CODE = re.compile(
-    r"(?!\w*\(\W+\)\w)\(?(?:[A-Za-z_][A-Za-z_.]{3,}|[a-z]{3})[(\[]|\{[a-z_]{3,}[}\[]|.{0,60}\]\((?:https?:|[/#])"
+    r"(?!\w*\(\W+\)\w)\(?(?:[A-Za-z_](?:[A-Za-z_.]|\?\.){3,}|[a-z]{3})[(\[]|[A-Za-z_.]+\?\.[a-z]|\{[a-z_]{3,}[}\[]|.{0,60}\]\((?:https?:|[/#])"
 )
 _KEY_ID = re.compile(r"(?:0x)?(?:[0-9A-F]{16}|[0-9A-F]{40}|[0-9a-f]{16})!?")
 _ABOUT_SIGNING = re.compile(r"(?i)sign|gpg|pgp|firma|签名|署名|подпис")
@@ -56,7 +58,7 @@ def names_public(name: str) -> bool:
 def kind_of(name: str) -> str:
     name = name.lower()
     if re.search(
-        "pass(?!.*(?:key|token|secret))|pw|psk|cli_auth|wort|woord|senha|contraseña|пароль|khẩu|密[码碼]", name
+        "pass(?!.*(?:key|token|secret))|material|pw|psk|cli_auth|wort|woord|senha|contraseña|пароль|khẩu|密[码碼]", name
     ):
         return "password"
     return next((kind for kind in ("token", "secret", "key") if kind in name), "credential")
@@ -66,9 +68,11 @@ def is_key(value: str, name: str, shortest: int) -> bool:
     """Whether a value that a machine may have made is secret, given the words that lead to it."""
     if len(value) < shortest or "\0" in value or points_elsewhere(value) or not looks_random(value):
         return False
-    if _KEY_ID.fullmatch(value) and _ABOUT_SIGNING.search(name):
-        return False
-    return not (_HEX.fullmatch(value) and _ABOUT_IDENTIFIERS.search(name))
+    return not is_key_id(value, name) and not (_HEX.fullmatch(value) and _ABOUT_IDENTIFIERS.search(name))
+
+
+def is_key_id(value: str, name: str) -> bool:
+    return bool(_KEY_ID.fullmatch(value) and _ABOUT_SIGNING.search(name))
 
 
 def has_filler(value: str) -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path
 from compartmentd.scanner.findings import BLANK, Found
 
 _CARD = re.compile(
-    r"(?<![0-9A-Za-z_+/#=-])(?<!\d[ .,])(?:\d{13,19}|\d{4}([ -])\d{4}\1\d{4}\1\d{4}|\d{4}([ -])\d{6}\2\d{4,5})"
+    r"(?<![0-9A-Za-z_+/#-])(?<!\d[ .,])(?:\d{13,19}|\d{4}([ -])\d{4}\1\d{4}\1\d{4}|\d{4}([ -])\d{6}\2\d{4,5})"
     r"(?![0-9A-Za-z_]|[.-]\d| \d{4}(?![\d/]))"
 )
 # The first digits and the length, of Visa, Mastercard, Mir, American Express, Diners, JCB, Discover and UnionPay.
@@ -19,7 +19,7 @@ _ISSUED = re.compile(
     r"4\d{15}(?:\d{3})?|(?:5[0-8]|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}|35\d{14}|(?:6\d|97)\d{14}(?:\d{3})?"
 )
 _OTHER_NUMBER = re.compile(
-    r"(?i)(?:\b(?:imei|iccid|order|tracking|invoice|serial|id|isbn|ticket|parcel|ref|iban)\b|订单|单号)"
+    r"(?i)(?:(?<![a-z])(?:imei|iccid|order|tracking|invoice|serial|id|isbn|ticket|parcel|ref|iban)(?![a-z])|订单|单号)"
     r"[^\d\n,.]{0,20}\Z|\b[A-Z]{2}\d\d \Z"
 )
 _CHECK_NAMES = """cv[vcn]2? csc cid ccv code cryptogramme prüf(?:nummer|ziffer) c[oó]digo
@@ -31,6 +31,11 @@ _CHECK_DIGITS = re.compile(
 
 SHORTEST_PHRASE = 12
 _WORD = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f\u3099\u309a])+")
+_LENGTHS = (12, 15, 18, 21, 24, 25)
+_ABOUT_WALLET = re.compile(
+    r"(?i)seed|mnemonic|recover|wallet|trezor|ledger|metamask|phrase|frase|фраз|助记词|助記詞|シード|니모닉"
+)
+_RUN_OF_WORDS = re.compile(r"(?<![\w'])[a-z]{3,10}+(?: [a-z]{3,10}+(?![\w'])){11,}")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _BETWEEN_WORDS = re.compile(r"[\s,、-]{0,9}(?:\d{1,2}[.):]?\s{0,9})?")
 
@@ -81,6 +86,8 @@ def recovery_phrases(text: str) -> Iterator[Found]:
     """Twelve or more words of one list in a row. The checksum is not asked for: with one wrong word, a phrase still
     opens the wallet after 2,048 tries."""
     plain = [_plain(word) for word in _WORD.findall(text)]
+    if _ABOUT_WALLET.search(text):
+        yield from _misspelt_phrases(text)
     for listed in _word_lists():
         if sum(map(listed.__contains__, plain)) < SHORTEST_PHRASE:
             continue
@@ -88,6 +95,16 @@ def recovery_phrases(text: str) -> Iterator[Found]:
         for is_listed, run in groupby(words, key=lambda word: word[1] in listed):
             if is_listed:
                 yield from _phrases(text, [match for match, _ in run])
+
+
+def _misspelt_phrases(text: str) -> Iterator[Found]:
+    """Where the text says what it is, a run of the right length may have a few words that no list has."""
+    for run in _RUN_OF_WORDS.finditer(text):
+        words = run[0].split()
+        if len(words) in _LENGTHS and any(
+            4 * sum(map(each.__contains__, words)) >= 3 * len(words) for each in _word_lists()
+        ):
+            yield Found(*run.span(), "recovery-phrase")
 
 
 def _phrases(text: str, words: list[re.Match[str]]) -> Iterator[Found]:

@@ -15,7 +15,8 @@ from compartmentd.scanner.values import Shape
 from compartmentd.scanner.vocabulary import ACCOUNT_WORDS, is_unspaced
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_CASE_ENDING = re.compile(r"(?<=[\d!])(?:['’][dty][ıiuüae]r?|-r[ae])\Z")  # Turkish and Hungarian
+# Turkish and Hungarian.
+_CASE_ENDING = re.compile(r"(?<=[\d!])(?:['’](?:[dt][ıiuüae][rn]?|y?[ıiuüae]|y?l[ae]|y[dm][ıiuü]ş?)|-r[ae])\Z")
 _MODEL = re.compile(r"[A-Z]{1,4}\d+[A-Z]?")  # or a ticket, or a price
 _KANA = re.compile("[\u3040-\u30ff]+")
 
@@ -40,8 +41,13 @@ def given_by(sentence: Sentence) -> Iterator[Found]:
 
 
 def _found(first: Token, last: Token) -> Found:
-    ending = None if last.quoted else _CASE_ENDING.search(last.text)
-    return Found(first.start, last.end - (len(ending[0]) if ending else 0), "password")
+    return Found(first.start, end_of(last), "password")
+
+
+def end_of(token: Token) -> int:
+    """Without a case ending."""
+    ending = None if token.quoted else _CASE_ENDING.search(token.text)
+    return token.end - (len(ending[0]) if ending else 0)
 
 
 def is_sure(sentence: Sentence) -> bool:

@@ -7,15 +7,13 @@ from collections.abc import Callable, Iterable, Iterator
 from compartmentd.scanner import (
     commands,
     judging,
-    keys,
     logins,
     marked,
     money,
-    passwords,
     references,
-    sentences,
     settings,
     vocabulary,
+    weighing,
 )
 from compartmentd.scanner.findings import BLANK, Found
 from compartmentd.scanner.judging import kind_of
@@ -30,6 +28,7 @@ _NO_SIGNS = (string.ascii_letters + " .,'?!").encode()
 _LETTERS = bytes(byte | 0x20 if chr(byte) in string.ascii_letters else 0x20 for byte in range(256))
 _SEPARATORS = re.compile(r"[\s\d,、.):-]+")
 _LONG_WORD = re.compile(r"[!-~]{12,}")
+_POLICY_SIGN = re.compile(r"[!#$%^&*@][!-~]|[\d][!#$%^&*]|AUTH ")
 _PLAIN_WORD = re.compile(r"\W?[A-Za-z][a-z'-]{0,19}\W{0,2}")
 
 
@@ -47,6 +46,16 @@ def find(text: str, label: str = "") -> list[Found]:
         if len(reading.findings) == before:
             break
     return sorted(reading.findings)
+
+
+def without_sentences(text: str, also: Iterable[tuple[int, int]] = ()) -> "_Reading":
+    """The text as the weighing of sentences sees it, with these spans taken too. The weights are fitted to this."""
+    reading = _Reading(text)
+    reading.take(Found(start, end, "password") for start, end in also)
+    for rule in _rules(reading):
+        if rule is not weighing.credentials:
+            reading.take(rule(reading.text))
+    return reading
 
 
 def replace(text: str, findings: Iterable[Found], stand_in: Callable[[str, str], str]) -> str:
@@ -68,11 +77,14 @@ class _Reading:
         if references.SCHEME in text:
             self._blank([match.span() for match in references.CAPTURED.finditer(text)])
 
+    def origin(self, start: int, end: int) -> tuple[int, int]:
+        return self._origins[start], self._origins[end]
+
     def take(self, found: Iterable[Found]) -> None:
         spans, done = [], 0
         for start, end, kind in sorted(found, key=lambda each: (each.start, -each.end)):
             if done <= start < end and BLANK not in self.text[start:end]:
-                self.findings.append(Found(self._origins[start], self._origins[end], kind))
+                self.findings.append(Found(*self.origin(start, end), kind))
                 spans.append((start, done := end))
         if spans:
             self._blank(spans)
@@ -109,17 +121,9 @@ def _rules(reading: _Reading) -> Iterator[Rule]:
         yield commands.credentials
     if signs and settings.may_have_name(text):
         yield settings.credentials
+    if len(signs) > 1 and _POLICY_SIGN.search(text):
+        yield commands.in_loose_fields
     if vocabulary.has_label(text):
         if b"|" in signs:
             yield logins.in_tables
-        yield _in_sentences
-
-
-def _in_sentences(text: str) -> Iterator[Found]:
-    for sentence in sentences.around(text, *vocabulary.SURE):
-        if sentence.label.column == "keys":
-            yield from keys.given_by(sentence)
-            continue
-        yield from logins.given_by(sentence)
-        if sentence.label.column != "logins":
-            yield from passwords.given_by(sentence)
+        yield weighing.credentials

@@ -1,10 +1,10 @@
 """The sentence around a label, and how firmly its grammar ties each word to that label."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import IntEnum
 from itertools import islice, takewhile
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from compartmentd.scanner import tokens, values, vocabulary
 from compartmentd.scanner.tokens import STOP, Token
@@ -17,13 +17,16 @@ DASHES = ("—", "–", "-", "→", "->")
 
 _MOST_TOKENS = 40
 _OVERRUN = 100  # characters, for a value that has labels in it
+_MARGIN = 40  # characters before a sentence, for the rules that look at what leads to its label
 _EDGE = Token(0, 0, "", STOP)
 _NAME_BEFORE = re.compile(
-    r"(?:\A|\s)--?[a-z][\w-]*\Z|(?:\A|\s)--?\Z|[$_{]\Z|\w\.\Z|(?:\A|[\s/~])[\w.-]*/[\w.-]*/\Z|\s/\Z"
+    r"<\Z|(?:\A|\s)--?[a-z][\w-]*\Z|(?:\A|\s)--?\Z|[$_{]\Z|\w\.\Z|(?:\A|[\s/~])[\w.-]*/[\w.-]*/\Z|\s/\Z"
 )
-_NAME_AFTER = re.compile(r"[_\\@(\[}]|=\S|[-.][A-Za-z]|[\"']\s\w+=")
+_NAME_AFTER = re.compile(r"[_\\@(\[}>]|=\S|[-.][A-Za-z]|[\"']\s\w+=|[\"']\)[.;]")
 # What a text must have before these labels, which many sentences hold, are worth reading.
 _NEEDS = {"keys": re.compile(r"(?:\d|[a-z][A-Z])(?:(?<=[!-~]{6})|[!-~]{6})"), "logins": re.compile(r"[\d/:|]")}
+
+T = TypeVar("T")
 
 
 class Tie(IntEnum):
@@ -39,17 +42,28 @@ class Candidate(NamedTuple):
     shape: Shape
 
 
-def around(text: str, *columns: str) -> Iterator["Sentence"]:
-    """The sentence of each label. It is read no further than the next few labels, which keeps the time linear."""
+def read(text: str, columns: tuple[str, ...], reader: Callable[["Sentence"], T]) -> Iterator[tuple[int, T]]:
+    """What `reader` makes of the sentence of each label, and where in the text that sentence's own text begins.
+
+    A sentence reaches no further than the next few labels, which keeps the time linear. One that repeats is read once.
+    """
     labels = vocabulary.labels(text)
+    known: dict[tuple[str, int, int], T | None] = {}
     for position, label in enumerate(labels):
-        if label.column not in columns or _is_part_of_name(text, label):
+        if label.column not in columns:
             continue
-        start = max(label.start - BEFORE, labels[position - 2].start if position > 1 else 0)
+        start = max(label.start - BEFORE, labels[position - 3].start if position > 2 else 0)
         limit = labels[position + 4].start if position + 4 < len(labels) else len(text)
-        end = min(label.end + AFTER, limit)
-        if label.column not in _NEEDS or _NEEDS[label.column].search(text, start, end + 12):
-            yield Sentence(text, label, start, end, limit + _OVERRUN)
+        end, offset = min(label.end + AFTER, limit), max(start - _MARGIN, 0)
+        excerpt = text[offset : limit + _OVERRUN]
+        if (key := (excerpt, label.start - offset, end - offset)) not in known:
+            is_needed = label.column not in _NEEDS or _NEEDS[label.column].search(text, start, end + 12)
+            known[key] = None
+            if is_needed and not _is_part_of_name(text, label):
+                moved = label._replace(start=label.start - offset, end=label.end - offset)
+                known[key] = reader(Sentence(excerpt, moved, start - offset, end - offset))
+        if (result := known[key]) is not None:
+            yield offset, result
 
 
 def _is_part_of_name(text: str, label: Label) -> bool:
@@ -64,24 +78,33 @@ def _is_part_of_name(text: str, label: Label) -> bool:
 class Sentence:
     """Tokens are counted from the label: 0 is the first after it, and -1 the last before it."""
 
-    def __init__(self, text: str, label: Label, start: int, end: int, limit: int) -> None:
+    def __init__(self, text: str, label: Label, start: int, end: int) -> None:
         self.text, self.label = text, label
         self.name = vocabulary.lower(text[label.start : label.end])
         self.grammar = grammar = vocabulary.grammar_of(label, text[max(start, label.start - 60) : end])
         earlier = list(tokens.read(text, start, label.start, grammar, limit=label.start))
         if start and not text[start - 1].isspace():
             del earlier[:1]  # it may be half a word
-        self.before = list(takewhile(lambda each: each.word != STOP, reversed(earlier)))
+        self._earlier = earlier[::-1]
+        self.before = list(takewhile(lambda each: each.word != STOP, self._earlier))
         closes_quote = re.match(r"[\"'`”»」](?!s )", text[label.end : label.end + 3]) is not None
-        later = tokens.read(text, label.end + closes_quote, end, grammar, limit=limit)
+        later = tokens.read(text, label.end + closes_quote, end, grammar, limit=len(text))
         self.after = list(islice(later, _MOST_TOKENS))
         words = [each.word for each in (*self.before, *takewhile(lambda each: each.word != STOP, self.after))]
         self.changed = any(map(grammar.is_change, words))
         self.has_account = any(part in ACCOUNT_WORDS for word in words for part in (word, *word.split("-")))
         self.is_topic = self._is_topic()
+        self.span = (
+            self.before[-1].start if self.before else label.start,
+            self[len(words) - len(self.before)].end or end,
+        )
+        self._shapes: dict[int, Shape] = {}
+
+    def positions(self) -> range:
+        return range(-len(self._earlier), len(self.after))
 
     def __getitem__(self, position: int) -> Token:
-        side, index = (self.after, position) if position >= 0 else (self.before, -position - 1)
+        side, index = (self.after, position) if position >= 0 else (self._earlier, -position - 1)
         return side[index] if index < len(side) else _EDGE
 
     def has(self, position: int, *columns: str) -> bool:
@@ -97,12 +120,19 @@ class Sentence:
         return not self.is_function(position) and (not self.grammar.is_state(word) or word.count("-") > 1)
 
     def shape(self, position: int) -> Shape:
+        if position not in self._shapes:
+            self._shapes[position] = self._shape(position)
+        return self._shapes[position]
+
+    def _shape(self, position: int) -> Shape:
         token = self[position]
+        if vocabulary.is_product(token.word.partition("'")[0]):
+            return Shape.NONE
         # Quotes make a value even of "wrong", but not of a product in code style.
         is_cited = token.quoted and self.text[token.start - 1] != "`" and token.word.isalpha()
         if self.has_favourite(position):
             return Shape.WORD
-        if (self.grammar.has(token.word, "states") and not is_cited) or vocabulary.is_product(token.word):
+        if self.grammar.has(token.word, "states") and not is_cited:
             return Shape.NONE
         if any(not part.isalpha() and self.grammar.has(part, "states") for part in token.word.split("-")):
             return Shape.NONE  # PBKDF2-HMAC-SHA256

@@ -9,7 +9,9 @@ from compartmentd.scanner.findings import BLANK, Found
 from compartmentd.scanner.values import Shape
 
 _NAME = r"(?<![\w.-])(?P<name>[\w.-]{2,80}+)"
-_NAME_PART = re.compile("pass|pw|psk|[_-]pat|key|kennwort|secret|senha|token|cred|auth|wachtwoord")
+_NAME_PART = re.compile(
+    "pass|pw|psk|[_-]pat|key|kennwort|secret|senha|token|cred|auth|sess|sid|salt|pepper|seed|wachtwoord"
+)
 _QUOTE = r"""\\?["'`]"""
 _QUOTED = rf"""\\"[^\n]{{0,300}}?\\"|{values.QUOTED}"""
 # A separator ends a value only before the next name, as in a query or a connection string.
@@ -34,9 +36,17 @@ _ABOUT = re.compile(
     r"(?i)(?:\A|[_.-])(?:require[sd]?|use|has|is|no|ask|allow|enable|show|need|skip|forgot|hashed)[_-]?pass"
 )
 _EXPRESSION = re.compile(
-    r"(?i)[a-z_]\w*(?:(?:\.|->|::)[a-z_]+)+|[a-z_]*(?:pass(?:word|wd)|pwd|secret|token|_pass|_pw|key)|[a-z_][\w.]*[(\[].*"
+    r"(?i)[a-z_]\w*(?:(?:\.|->|::)[a-z_]+)+|[a-z_]*(?:pass(?:word|wd)|pwd|secret|token|_pass|_pw|key)|[a-z_]*(?:password|secret|token)_[a-z_]+\d?"
+    r"|[a-z_][\w.]*[(\[].*"
     r"|![a-z]+|[{\[(].*|@?[\w.]*\$\{.*"
 )
+_TECHNICAL = re.compile(r"(?i)(?:id|seed|salt)\Z")  # names that as often hold a label or a counter
+_NOT_HOLDING = frozenset(
+    """name file path dir url uri endpoint host user username type mode method algorithm algo encoder encryption scheme
+    header field regex pattern format policy length min max ttl expiry expires timeout lifetime age at date template
+    class provider source store command cmd hint reset auth authentication location issuer audience scope""".split()
+)
+_MORE_WORDS = re.compile(r"(?: [^\W_]+){1,11}(?=[ \t]*(?:\n|\Z))")
 _VARIABLE = re.compile(r"\w*_\w*|.*[a-z][A-Z].*|[A-Z]{2,}\d*|.*\..*")
 
 
@@ -50,7 +60,7 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
 
 
 def may_have_name(text: str) -> bool:
-    return _NAME_PART.search(text.lower()) is not None
+    return _NAME_PART.search(text := text.lower()) is not None or ("_" in text and vocabulary.has_label(text))
 
 
 def credentials(text: str) -> Iterator[Found]:
@@ -58,7 +68,8 @@ def credentials(text: str) -> Iterator[Found]:
     done = 0
     for match in names.finditer(text):
         name = match[0]
-        if match.start() < done or not judging.names_credential(name) or _ABOUT.search(name):
+        is_named, core = judging.names_credential(name), ""
+        if match.start() < done or not (is_named or (core := _qualified(name))) or _ABOUT.search(name):
             continue
         if not (link := between.match(text, match.end())) or not (written := value_at.match(text, link.end())):
             continue
@@ -68,8 +79,16 @@ def credentials(text: str) -> Iterator[Found]:
         else:
             start, value, quoted = values.unquoted(link.end(), written[0])
         done = start + len(value) if len(value) > 200 else done
+        if not is_named:
+            if syntax in ("assignment", "mapping") and _is_qualified_credential(core, value):
+                done = start + len(value)
+                yield Found(start, done, judging.kind_of(core))
+            continue
+        if not quoted and syntax != "directive" and "passphrase" in name.lower() and value.isalpha():
+            value += more[0] if (more := _MORE_WORDS.match(text, written.end())) and "=" in link[0] else ""
         in_quotes = link[0][:1] in "\"'\\"
-        is_option = syntax == "directive" and "_" in name and values.shape_of(value) >= Shape.MIXED
+        is_option = syntax == "directive" and _VARIABLE.fullmatch(name) is not None and "=" not in value.rstrip("=")
+        is_option = is_option and (values.shape_of(value) >= Shape.MIXED or judging.is_key(value, name, 20))
         if not is_option and not _is_setting(name, syntax, text[max(match.start() - 10, 0) : match.start()], in_quotes):
             continue
         spaced = not quoted and (syntax == "directive" or " " in link[0])
@@ -77,6 +96,26 @@ def credentials(text: str) -> Iterator[Found]:
         if _is_credential(name, value, quoted, syntax) and not (spaced and _is_prose(value, rest, name)):
             done = start + len(value)
             yield Found(start, done, judging.kind_of(name))
+
+
+def _qualified(name: str) -> str:
+    """What a name holds if its label is not last or not English, as in `API_KEY_PROD` or `MOT_DE_PASSE_BDD`."""
+    words = re.split(r"[_.-]", re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower())
+    if len(words) < 2 or ("_" not in name and not _VARIABLE.fullmatch(name)) or not may_have_name(name):
+        return ""
+    spaced = " ".join(words)
+    if vocabulary.names_identifier(spaced) or judging.names_public(spaced) or not _NOT_HOLDING.isdisjoint(words):
+        return ""
+    if any(each.column in ("passwords", "phrases") and not each.ending for each in vocabulary.labels(spaced)):
+        return "password"
+    return next((core for core in (" ".join(words[:-1]), " ".join(words[:-2])) if judging.names_credential(core)), "")
+
+
+def _is_qualified_credential(core: str, value: str) -> bool:
+    """Such a name may as well be about the credential, so the value must look the part."""
+    if core == "password":
+        return values.shape_of(value) >= Shape.MIXED and "=" not in value and not _EXPRESSION.fullmatch(value)
+    return judging.is_key(value, core, 20) and values.shape_of(value) > Shape.NONE
 
 
 def _is_setting(name: str, syntax: str, before: str, in_quotes: bool) -> bool:
@@ -108,6 +147,8 @@ def _is_credential(name: str, value: str, quoted: bool, syntax: str) -> bool:
     if not value or BLANK in value or _SWITCH.fullmatch(value) or judging.points_elsewhere(value) or value[:2] == "//":
         return False
     shape = values.shape_of(value)
+    if judging.is_key_id(value, name) or (syntax == "directive" and value.isupper() and shape == Shape.WORD):
+        return False  # the second is a manual's "--password SECRET"
     is_random = judging.is_key(value, name, judging.MIN_RANDOM)
     if not quoted and _EXPRESSION.fullmatch(value) and not is_random and not (name.isupper() and value.isalpha()):
         return values.is_chosen(value)
@@ -118,5 +159,9 @@ def _is_credential(name: str, value: str, quoted: bool, syntax: str) -> bool:
     # A person may choose a signing secret, or a token for a service of their own.
     chosen = name.isupper() or quoted or syntax == "assignment" or "_" in name
     weak = Shape.WORD if name.isupper() and "SECRET" in name and value.isalpha() else Shape.MIXED
+    if quoted and shape > Shape.NONE and len(value) > 11 and name.upper().endswith(("_SECRET", "SECRET_KEY")):
+        return name.isupper() or shape > Shape.WORD or values.is_joined_words(value)
+    if _TECHNICAL.search(name):
+        return is_random
     telling = not name.endswith("_KEY") or judging.names_credential(name.lower())
     return is_random or (chosen and telling and shape >= weak and len(value) > 7)

@@ -39,6 +39,7 @@ _CHOSEN = re.compile(
     r"(?![a-z0-9._-]+@[a-z0-9.-]+\Z|\w+#\d\Z|(?i:issue|bug|ticket|pr)#)(?=.*\d)(?=.*[^\W\dA-Z_])(?=.*[!#$%^&*@])"
     r"[\w!#$%^&*@?+~.-]{8,64}"
 )
+_JOINED_WORDS = re.compile(r"(?:[^\W\d_]{2,}(?:[-_.+][^\W\d_]{2,}){2,}|(?:[A-Z][a-z]{2,}){3,})(?:[-_.]?\d+)?!?")
 _IDENTIFIER = re.compile(r"[0-9a-f]{7,64}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
 
@@ -84,6 +85,11 @@ def shape_of(value: str) -> Shape:
 def is_chosen(value: str) -> bool:
     """With the letters, digits and symbols that a password policy asks for, as no name or id has them."""
     return _CHOSEN.fullmatch(value) is not None and shape_of(value) == Shape.STRONG
+
+
+def is_joined_words(value: str) -> bool:
+    """Such as `quiet-copper-moth` or `CorrectMooseStapler`."""
+    return _JOINED_WORDS.fullmatch(value[:100]) is not None
 
 
 def _is_leet(value: str) -> bool:

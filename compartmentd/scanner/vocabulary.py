@@ -8,7 +8,7 @@ from functools import cache, cached_property, lru_cache
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
-from compartmentd.scanner.languages import ACCOUNTS, ANY, FAVOURITES, LANGUAGES, PRODUCTS, Language
+from compartmentd.scanner.languages import ACCOUNTS, ANY, FAVOURITES, LANGUAGES, PRODUCTS, STORES, Language
 
 # Scripts in which a word touches the next: Thai, kana, Han, and Hangul with its particles.
 _RANGES = (("\u0e00", "\u0e7f"), ("\u3005", "\u3005"), ("\u3040", "\u30ff"), ("\u3400", "\u9fff"), ("\uac00", "\ud7af"))
@@ -18,10 +18,12 @@ DOUBTFUL = ("codes", "answers")
 ACCOUNT_WORDS = frozenset(ACCOUNTS.split())
 FAVOURITE_WORDS = frozenset(FAVOURITES.split())
 _PRODUCT_WORDS = frozenset(PRODUCTS.split())
+_STORE_WORDS = frozenset(STORES.split())
 
 _FUNCTION = "links closers sources becomes became roles fillers joins places articles common".split()
 _OTHER = "states topics users others changes introducers asides general askers spellings".split()
 _SHORT = 5  # letters, up to which a label could be part of an unrelated word
+_COMPOUNDING = ("token", "токен", "hasło", "heslo", "şifre", "sifre")  # short, but in no other word
 _ENDING = re.compile(r"[^\W\d_]{0,30}")
 _WORD_BEFORE = re.compile(r"[a-zà-ӿ]\Z|\d-\Z")  # "compass", "a 16-pin plug"
 _FOLDED = str.maketrans("đłıøё", "dlioе", "".join(map(chr, range(0x300, 0x370))))
@@ -93,7 +95,8 @@ def labels(text: str) -> list[Label]:
         column, languages = _label_table()[word]
         if word[0] < "\u0590" and (len(word) <= _SHORT or column == "loose"):
             inside = _WORD_BEFORE.search(lowered[max(start - 2, 0) : start])
-            if inside or len(ending) > (0 if len(word) < _SHORT and word.isascii() else 2):
+            is_part = inside or len(ending) > (0 if word.isascii() and (len(word) < _SHORT or column == "loose") else 2)
+            if is_part and word not in _COMPOUNDING:
                 continue
         found.append(Label(start, end + len(ending), column, languages, ending))
     return found
@@ -126,6 +129,9 @@ class Grammar:
     def has(self, word: str, *columns: str) -> bool:
         return word in self._columns and not self._columns[word].isdisjoint(columns)
 
+    def columns(self, word: str) -> Iterable[str]:
+        return self._columns.get(word, ())
+
     def is_function(self, word: str) -> bool:
         return word in self._function
 
@@ -155,10 +161,41 @@ def _is_stem(start: str) -> bool:
     return len(start) > 2 and (not start.isascii() or not set(start).isdisjoint("aeiouy"))
 
 
+def is_store(word: str) -> bool:
+    return word in _STORE_WORDS
+
+
 def is_product(word: str) -> bool:
     """Such as `office365` or `python3.12`."""
-    match = re.fullmatch(r"([a-z]+)-?\d[\d.]{0,4}(?:-\d+[a-z]?|pro|lts)?", word)
+    match = re.fullmatch(r"([a-z]+)-?\d[\d.]{0,4}(?:-\d+[a-z]?|pro|lts|max|plus|ultra|mini|[as])?", word)
     return match is not None and match[1] in _PRODUCT_WORDS
+
+
+@cache
+def _often_chosen() -> frozenset[str]:
+    return FAVOURITE_WORDS.union(*(_spellings(language.chosen) for language in LANGUAGES.values()))
+
+
+def is_often_chosen(word: str) -> bool:
+    return word in _often_chosen()
+
+
+def lists_with(word: str) -> Iterator[str]:
+    """Of the lists that hold in every language."""
+    lists = {"accounts": ACCOUNT_WORDS, "products": _PRODUCT_WORDS, "chosen": _often_chosen(), "labels": _label_table()}
+    return (name for name, words in lists.items() if word in words)
+
+
+@cache
+def _identifier_pattern() -> re.Pattern[str]:
+    words = {word for language in LANGUAGES.values() for word in _spellings(language.identifiers)}
+    short = {word for word in words if len(word) < _SHORT and word[0] < "\u0590"}
+    return re.compile(f"(?<![a-zà-ӿ]){_any_of(short)}s?(?![a-zà-ӿ])|{_any_of(words - short)}")
+
+
+def names_identifier(text: str) -> bool:
+    """Whether it speaks of something that looks like a credential and is none: a ticket, a fingerprint, a version."""
+    return _identifier_pattern().search(lower(text)) is not None
 
 
 def is_remark(word: str) -> bool:

@@ -18,10 +18,17 @@ def phrase(words, seed=0, language="english"):
     return Mnemonic(language).to_mnemonic(random.Random(seed).randbytes(words * 4 // 3))
 
 
+def marked(line, seed=0):
+    """The text, and where the values are that must go."""
+    line = draw(re.sub(r"\{w(\d+)\}", lambda size: phrase(int(size[1]), seed), line), seed).replace("⏎", "\n")
+    values = enumerate(re.finditer("⟦.*?⟧", line, re.DOTALL))
+    return re.sub("[⟦⟧]", "", line), [(each.start() - 2 * n, each.end() - 2 * n - 2) for n, each in values]
+
+
 def unmarked(line, seed=0):
     """The text, and the values that must go."""
-    line = draw(re.sub(r"\{w(\d+)\}", lambda size: phrase(int(size[1]), seed), line), seed).replace("⏎", "\n")
-    return re.sub("[⟦⟧]", "", line), re.findall("⟦(.*?)⟧", line, re.DOTALL)
+    text, spans = marked(line, seed)
+    return text, [text[start:end] for start, end in spans]
 
 
 def found_in(text):

@@ -10,42 +10,8 @@ from compartmentd import scanner
 from invented import draw
 from scanner.marked_texts import found_in, lines, phrase, scrubbed, unmarked
 
-GIVEN, NONE = lines("given.txt"), lines("none.txt")
+GIVEN, NONE, DOUBTFUL = lines("given.txt"), lines("none.txt"), lines("doubtful.txt")
 
-DOUBTFUL = (
-    "The door code is 4821",
-    "Her bank card PIN is 0937.",
-    "PIN 5521 for the SIM",
-    "4821 is the gate code",
-    "The code for the bike lock is 314",
-    "The safe's combination is 12-34-56",
-    "The alarm code at the office was changed to 7788#",
-    "GitHub recovery code: a1b2c-3d4e5",
-    "The answer to my security question is Fluffy",
-    "Her mother's maiden name is Kowalski",
-    "The passphrase is the quick brown fox",
-    "The password hint is first dog",
-    "Keep this for later: {a24}",
-    "Der Türcode ist 4711",
-    "Le digicode est 45A78",
-    "El código de la alarma es 2580",
-    "O código do portão é 1357",
-    "Il codice del cancello è 9021",
-    "Kod do domofonu to 1410",
-    "Код от домофона 2580",
-    "Kapı şifresi 1453",
-    "رمز الباب هو 4821",
-    "הקוד לדלת הוא 4821",
-    "एटीएम पिन 4821 है",
-    "Kode pintu apartemen 4821",
-    "Mã cửa là 4821",
-    "Mật khẩu máy tính của bố là hoa hồng đỏ",
-    "รหัสประตูคือ 4821",
-    "门锁密码是482193",
-    "暗証番号は4821です",
-    "현관 비밀번호는 4821입니다",
-    "Portkoden är 1632",
-)
 UNDOUBTED = (
     "The wifi password is secret://password-0123456789ab",
     "Billing uses secret://stripe/LiveKey9xQ2mZp7Lr4Tb",
