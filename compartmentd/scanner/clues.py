@@ -30,6 +30,8 @@ _LOOKS = {
     "groups": r"\w{4,6}(?:-\w{4,6}){3,}",
     "model": r"[A-Za-z]{0,3}-?[A-Z]{1,4}-?\d{1,4}[A-Za-z]{0,3}\d?\+?",
     "short number": r"[^\W\d_]+\d\d?",
+    "snake": r"[a-z]+(?:_[a-z]+)+\d?",
+    "camel": r"[a-z]+(?:[A-Z][a-z]+)+",
     "leet": r"(?i:.*[a-z][013457@$][a-z]{2}.*)",
     "question": r".*\?",
     "exclaimed": r".*!",
@@ -38,6 +40,7 @@ _LOOKS = {
 }
 _PATTERNS = {name: re.compile(pattern) for name, pattern in _LOOKS.items()}
 _KINDS_OF_CHARACTER = (("[A-Z]+", "A"), (r"[^\W\dA_]+", "a"), (r"\d+", "9"), (r"[^Aa9 ./_:-]+", "!"))
+_CODE = re.compile(r"\w\(\w|\(\)|``|[{}]| = |\A#|\bdef ")
 _LETTERS = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -50,7 +53,11 @@ def about(sentence: Sentence, place: Place) -> list[str]:
     ties = list(_ties(sentence, place))
     if sort == "phrase":
         looks = list(_looks_of_phrase(sentence, place))
-        return [f"phrase of {column}", *(f"phrase, {each}" for each in (*looks, *ties, *_wording(sentence, place)))]
+        return [
+            f"phrase of {column}",
+            *(f"phrase of {column}, {each}" for each in (*looks, *ties)),
+            *(f"phrase, {each}" for each in (*looks, *ties, *_wording(sentence, place))),
+        ]
     looks = list(_looks(sentence, place, value, shape))
     if sort == "word":
         sort = "rare word" if frequency.is_unusual(vocabulary.lower(value)) else "common word"
@@ -71,7 +78,7 @@ def about(sentence: Sentence, place: Place) -> list[str]:
 def _sort(sentence: Sentence, place: Place, value: str, shape: Shape) -> str:
     if sentence[place.first].quoted and (shape == Shape.WORD or " " in value):
         return "quotation"
-    if " " in value:
+    if place.first != place.last and not (place.by_grammar and " " not in value):
         return "number" if value.replace(" ", "").isdigit() else "phrase"
     if shape < Shape.STRONG and values.is_joined_words(value):
         return "joined words"
@@ -185,6 +192,7 @@ def _ties(sentence: Sentence, place: Place) -> Iterator[str]:
         "store before": any(vocabulary.is_store(sentence[each].word) for each in range(first - 7, first)),
         "user just before": any(sentence.has(each, "users") for each in leading),
         "name just before": first != 0 and _is_name(sentence, first - 1),
+        "in code": _CODE.search(sentence.text, start, end) is not None,
         "comma between": any(sentence[each].word == "," for each in between),
         "nothing else stands out": not any(sentence.shape(each) > Shape.NUMBER for each in others),
         "opens sentence": first < 0 and sentence[first - 1].word == STOP,

@@ -21,7 +21,8 @@ COMMANDS = {
     "sqlcmd bcp osql ipmitool zip unzip mosquitto_pub mosquitto_sub isql": _ARGUMENTS + " (?-i:-P) ?",
     "cqlsh cypher-shell rabbitmqadmin evil-winrm rdesktop steghide": _ARGUMENTS + " -p ",
     "redis-cli valkey-cli keydb-cli": _ARGUMENTS + " (?:-a|auth) ",
-    "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd security": _ARGUMENTS + " (?-i:-w) ",
+    "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd": _ARGUMENTS + " (?-i:-w) ",
+    "security": r" add-\S{1,30}" + _ARGUMENTS + " (?-i:-w) ",
     "snmpwalk snmpget snmpset snmpbulkwalk": _ARGUMENTS + " (?-i:-A) ",
     "snmpwalk snmpget snmpset": _ARGUMENTS + " (?-i:-X) ",
     "snmpwalk snmpget snmpset snmpbulkwalk snmptable": _ARGUMENTS + " -c (?!public|private)",
@@ -40,6 +41,8 @@ COMMANDS = {
     "mysqladmin": _ARGUMENTS + " password ",
     "networksetup": r" -setairportnetwork \S{1,10} \S{1,40} ",
     "mysqli_connect mysql_connect mysqli pdo": r"""\([^,\n]{1,200}, ?["'][^"'\n]{1,100}["'], ?(?=["'])""",
+    "pihole": r" (?:-a -p|setpassword) ",
+    "netsh uci": r" [^\n]{0,200}?[ .]key=(?!clear)",
     "setuser": r" [^\n>]{1,100} >",
     "option": r" (?:key|password) (?=['\"])",
     "sudo": r" -S [^\n<]{0,100}<<< ?",
@@ -75,6 +78,7 @@ _FIELDS = (
     r"WIFI:(?:[A-OQ-Z]:[^;\n]{0,60};){0,4}P:((?:\\.|[^;\n]){1,100})",  # a network's QR code
     r"https?://((?=[a-zA-Z]*\d)[A-Za-z0-9]{20,100})@",  # a token in the place of a user
     r"\$\{\w{0,40}(?:PASS|PASSWORD|PWD|SECRET|TOKEN):?[-=](?=[^}]{0,60}\d)([^\s${}]{6,100})\}",  # a variable's default
+    r"rtmps?://\S{1,100}/((?=[\w-]*\d)[\w-]{20,100})(?!\S)",  # a stream's key
     r"jdbc:oracle:\w{1,10}:\w{1,60}/(\S{1,200})@",
     r"(?<![^\s\"'`])[\w.*-]{1,100}+:(?:\d{4,5}|\*):[a-z*][\w*-]{0,60}:[a-zA-Z*][\w.*-]{0,60}:([^\s\"'`]++)",  # pgpass
     r"(?<![^\s\"'`=(])(?!mailto:|sips?:|npm:)[a-z][\w.-]{1,60}+:(?!//)"  # a URL without its scheme
@@ -86,7 +90,7 @@ _LOOSE_FIELDS = (
     r"(?<![\w.+-])[\w.+-]{1,60}+@[\w-]{1,60}+\.[a-z.]{2,30}+(?::| ?[/|] ?|, ?| )(\S{6,64})(?!\S)",  # after an address
     r"\S -[pPwa] ?[\"']?([^\s\"']{8,64})(?![^\s\"'])",
     r"(?<![^\n>] )\bAUTH (?:\w{1,30} )?(\S{6,64})(?=\n|\Z)",  # Redis
-    r"""(?i:pass(?:word|wd)|login|connect|auth|credential)[^\n]{0,80}?[(,] ?["']([^\s"']{8,64})["'] ?[,)]""",
+    r"""(?i:pass(?:word|wd)|pwd|login|connect|auth|credential)[^\n]{0,80}?[(,] ?["']([^\s"']{8,64})["'] ?[,)]""",
 )
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from compartmentd.scanner import judging, passwords, references, sentences, values, vocabulary, weighing
+from compartmentd.scanner import judging, references, sentences, values, vocabulary, weighing
 from compartmentd.scanner.findings import BLANK
 from compartmentd.scanner.sentences import Sentence, Tie
 from compartmentd.scanner.values import Shape
@@ -28,10 +28,9 @@ _NOT_A_LOCK = re.compile(
 def may_hold_credential(text: str) -> bool:
     """For a text whose sure credentials were already replaced by references."""
     text = references.ANY.sub(BLANK, text)
-    columns = (*vocabulary.DOUBTFUL, "passwords", "phrases", "loose")
-    if _has_random_word(text) or any(gives for _, gives in sentences.read(text, columns, _gives_value)):
+    if _has_random_word(text) or any(gives for _, gives in sentences.read(text, vocabulary.DOUBTFUL, _gives_value)):
         return True
-    return any(weighing.credentials(text, weighing.DOUBTFUL))
+    return vocabulary.has_label(text) and any(weighing.credentials(text, weighing.DOUBTFUL))
 
 
 def _has_random_word(text: str) -> bool:
@@ -50,29 +49,13 @@ def _has_random_word(text: str) -> bool:
 
 
 def _gives_value(sentence: Sentence) -> bool:
-    return {"codes": _gives_code, "answers": _gives_answer}.get(sentence.label.column, _gives_password)(sentence)
+    return _gives_code(sentence) if sentence.label.column == "codes" else _gives_answer(sentence)
 
 
 def _gives_answer(sentence: Sentence) -> bool:
-    return any(
-        (tie > Tie.NEAR or token.quoted) and position > 0 and shape > Shape.NONE and sentence.is_word(position)
-        for position, token, tie, shape in sentence.candidates()
-    )
-
-
-def _gives_password(sentence: Sentence) -> bool:
-    """Such as a value of several words, which could as well be the rest of a sentence."""
-    if sentence.label.ending or ((sentence.is_topic or sentence.is_compound()) and sentence[0].word != "hint"):
-        return False
     for position, token, tie, shape in sentence.candidates():
-        if BLANK in token.text:
-            return False
-        # "The passphrase is the quick brown fox"
-        is_phrase = (sentence.label.column == "phrases" or sentence.is_topic) and sentence.has(position - 2, "links")
-        is_phrase = is_phrase and not sentence.has(position - 1, "places")
-        if not (tie == Tie.GIVEN or is_phrase) or shape == Shape.NONE or not sentence.is_word(position):
-            continue
-        if _is_code(token.text) or (passwords.is_sure(sentence) and not sentence.becomes(position - 1)):
+        is_given = tie > Tie.NEAR or token.quoted or sentence.has(position - 2, "links")
+        if is_given and position > 0 and shape > Shape.NONE and sentence.is_word(position):
             return True
     return False
 

@@ -91,5 +91,6 @@ FORMATS = {
     "postman-key": rf"PMAK-{HEX}{{24}}-{HEX}{{30,}}",
     "hubspot-token": r"pat-(?:na|eu)\d-[0-9a-f-]{36}",
     "mapbox-token": rf"sk\.eyJ{URL64}{{20,400}}+\.{URL64}{{20,}}",
+    "bitlocker-key": r"(?<!-)\d{6}(?:-\d{6}){7}(?![\d-])",
     "jwt": rf"(?<![_-])eyJ{URL64}{{8,}}+\.{URL64}*+\.{URL64}{{8,}}(?:\.{URL64}{{8,}}){{0,2}}",
 }

@@ -22,7 +22,7 @@ _NOT_SECRET = re.compile(
 
 _FILLER = re.compile(r"x{8}|X{8}|0{16}|\*{3}|\.{3}|(?i:your[_-]|placeholder|redacted)|EXAMPLE")
 _TEMPLATE = re.compile(
-    r"""<.*>|\[.*\]|\$?\{.*\}|\$\(.*|\$[A-Z_][A-Z0-9_]*|\$(?:[a-z]*_[a-z_]+|[a-z]{1,5}|[a-z]*(?:pass|pw|secret|token|key)[a-z]*)|%s|%\w+%|@[a-z.]+@|__\w+__|#\{.*|%\(\w+\)s|[xX*.#•_-]+"""
+    r"""<.*>|\[.*\]|\$?\{.*\}|\$\(.*|\$\w+(?:\[|->).*|\$[A-Z_][A-Z0-9_]*|\$(?:[a-z]*_[a-z_]+|[a-z]{1,5}|[a-z]*(?:pass|pw|secret|token|key)[a-z]*)|%s|%\w+%|@[a-z.]+@|__\w+__|#\{.*|%\(\w+\)s|[xX*.#•_-]+"""
     r"|(?i:(?:my|the|your|db)?[_-]?(?:pass(?:word|wd)?|pwd?|token)|api[_-]?key|todo|none|null)"
     r"|(?:secret|op|vault|file):/.*|@[\w.]+\(.*|\$env:\w+|\{\{.*|\$\{.*|<[a-z -]+|ENC[(\[].*|(?i:change[_-]?me.*)",
     re.DOTALL,
@@ -33,7 +33,8 @@ _PLACE = re.compile(
 _PUBLIC = re.compile(r"pk[_.-]|ssh-|AAAA[BCE]|age1|npub1|SHA256:|0x[0-9a-fA-F]{40}\Z")
 # A call, a field of a template, or the end of a Markdown link.
 _CODE = re.compile(
-    r"(?!\w*\(\W+\)\w)\(?(?:[A-Za-z_](?:[A-Za-z_.]|\?\.){3,}|[a-z]{3})[(\[]|[A-Za-z_.]+\?\.[a-z]|\{[a-z_]{3,}[}\[]|.{0,60}\]\((?:https?:|[/#])"
+    r"(?!\w*\(\W+\)\w)\(?(?:[A-Za-z_](?:[A-Za-z_.]|\?\.){3,}|[a-z]{3})[(\[]|[A-Za-z_.]+\?\.[a-z]|f[\"']|[a-z]\w+(?:\.\w+)+\("
+    r"|\{[a-z_]{3,}[}\[]|.{0,60}\]\((?:https?:|[/#])"
 )
 _KEY_ID = re.compile(r"(?:0x)?(?:[0-9A-F]{16}|[0-9A-F]{40}|[0-9a-f]{16})!?")
 _ABOUT_SIGNING = re.compile(r"(?i)sign|gpg|pgp|firma|签名|署名|подпис")

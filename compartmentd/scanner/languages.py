@@ -85,7 +85,7 @@ LANGUAGES = {
         passwords="password passwd passcode pass_word pasword passowrd pwd pw p/w",
         phrases="passphrase pass_phrase pass-phrase",
         loose="""pass psk wifi_key wi-fi_key wpa_key wpa2_key network_key security_key pre-shared_key shared_secret
-            wifi_code wi-fi_code login_code passkey_is secret_word magic_word""",
+            wifi_code wi-fi_code login_code passkey_is secret_word magic_word key_content""",
         keys="""key apikey token secret seed 2fa_seed totp cookie session_id bearer hmac salt pat recovery_key
             license_key licence_key""",
         logins="""login log_in logs_in logged_in log_into sign_in signs_in sign-in signin credential creds user
@@ -96,13 +96,14 @@ LANGUAGES = {
             recovery_code backup_code recovery_key verification_code 2fa_code building_code_is locker_code disarm
             combination combo code_for code_to code_on lockbox padlock key_safe intercom_code buzzer_code
             entrance_code voicemail_code""",
-        answers="security_answer security_question secret_answer secret_question maiden_name memorable_word safe_word",
+        answers="""security_answer security_question secret_answer secret_question maiden_name memorable_word
+            safe_word password_hint""",
         links="is was are were be been it's its that's 's reads remains stays becomes became equals",
         changes="chang reset set updat rotat switch made make renam revert went",
         sources="from",
         becomes="to into",
         roles="as for",
-        introducers="with using use uses try enter type entering typing used has chose picked",
+        introducers="with using use uses try enter type entering typing used has chose picked set put choose",
         asides="for on at like starting everywhere not by across all",
         spellings="word phrase sentence",
         fillers="""now still just simply currently actually always literally again also probably apparently really
@@ -115,7 +116,7 @@ LANGUAGES = {
             can could may might do does did don't doesn't isn't wasn't won't can't use uses used using too very
             quite pretty more less most such than like something nothing anything whatever mine yours hers ours
             theirs being gets got see try type enter need needs out up down off new old takes sets asks gives
-            requires prompts kiske""",
+            requires prompts kiske yourself myself himself herself themselves ourselves itself""",
         states="""wrong right correct incorrect valid invalid weak strong long short good bad fine okay great poor
             safe unsafe secure insecure simple easy hard difficult complex tough tricky empty blank unknown known
             unset set reset sent kept lost gone stolen forgotten written hidden given taken chosen shown broken
@@ -303,7 +304,7 @@ LANGUAGES = {
         sources="de",
         becomes="en par pour à",
         roles="comme",
-        introducers="avec utiliser utilise utilisez taper tape essaie essaye",
+        introducers="avec utiliser utilise utilisez taper tape essaie essaye choisi",
         asides="pour sur en",
         spellings="mot phrase",
         fillers="maintenant désormais toujours encore actuellement simplement juste bien tout dorénavant",
@@ -341,12 +342,12 @@ LANGUAGES = {
         sources="de",
         becomes="a por en",
         roles="como",
-        introducers="con usa usar uso utiliza prueba pon escribe",
+        introducers="con usa usar uso utiliza prueba pon escribe elegí eligió",
         asides="para en todo",
         spellings="palabra frase",
         fillers="ahora todavía aún siempre simplemente actualmente sigue ya solo",
         joins="y pero o porque aunque si cuando desde",
-        places="de del para en con sin a al por bajo sobre durante",
+        places="de del para en con sin a al por bajo sobre durante debajo detrás encima junto",
         articles="la el mi nuestra nuestro su tu las los",
         common="""un una no nunca yo se lo le que qué cuál esta este esa ese eso está están muy más demasiado ha he
             hay debe tiene misma mismo otra cada aquí nueva ver preguntar pedir consultar""",
@@ -355,7 +356,8 @@ LANGUAGES = {
             confidencial caracteres aleatoria seguridad error defecto precaución enero febrero marzo abril mayo
             junio julio agosto septiembre octubre noviembre diciembre menudo nuevo importante robusta válida
             inválida nula vacía privada maestra habitual actual anterior siguiente inicial común principal
-            información necesaria nuestra mía suya propia clave básica idéntica larguísima enorme horrible eterna""",
+            información necesaria nuestra mía suya propia clave básica idéntica larguísima enorme horrible eterna
+            pegada apuntada anotada escrita""",
         endings="ada ida able ible oria aria iva mente ción idad érica ática ógica ó ísima étrica",
         topics="gestor administrador_de política longitud campo pista restablecimiento requisito formato cambio",
         users="usuario cuenta",
@@ -378,7 +380,7 @@ LANGUAGES = {
         sources="de",
         becomes="para pra por",
         roles="como",
-        introducers="com usa usar uso use tenta digita",
+        introducers="com usa usar uso use tenta digita escolhi escolheu",
         asides="para em no na tudo",
         spellings="palavra frase",
         fillers="agora ainda sempre simplesmente atualmente continua já só mesmo kkk kkkk rs viu tá né ta",
@@ -411,9 +413,9 @@ LANGUAGES = {
         sources="da",
         becomes="in a con su",
         roles="come",
-        introducers="con usa usare uso prova digita",
+        introducers="con usa usare uso prova digita scelto inserendo inserisci",
         asides="per da su tutto",
-        fillers="ora adesso ancora sempre semplicemente attualmente già solo",
+        fillers="ora adesso ancora sempre semplicemente attualmente già solo abbiamo",
         joins="ma o perché se quando e",
         places="di del della dello dei per in nel nella sul sulla su con senza da dal a al",
         articles="la il lo mia mio nostra sua tua",
@@ -470,7 +472,7 @@ LANGUAGES = {
         sources="z",
         becomes="na",
         roles="jako",
-        introducers="z używam użyj wpisz spróbuj",
+        introducers="z używam użyj wpisz spróbuj wybrałam wybrałem",
         asides="dla na",
         spellings="słowo zdanie zdania fraza",
         fillers="teraz nadal wciąż obecnie po prostu już",
@@ -485,7 +487,7 @@ LANGUAGES = {
         topics="menedżer menedżerem polityka długość pole podpowiedź zmiana",
         users="użytkownik konto",
         others="sieć sieci nazwa serwer",
-        phrases="fraza_hasło fraza frazę frazą",
+        phrases="fraza_hasło fraza frazę frazą hasło-zdanie",
         loose="haslo hasełko",
         identifiers="numer odcisk identyfikator zgłoszeni zamówieni publiczn wersj suma_kontrolna",
         chosen="""motylek słoneczko słonecznik kochanie misiek kotek truskawka biedronka pierogi czekolada polska
@@ -519,7 +521,8 @@ LANGUAGES = {
     ),
     "ru uk": Language(
         passwords="пароль паролем парол",
-        phrases="парольная_фраза кодовая_фраза парольна_фраза секретная_фраза секретна_фраза парольную_фразу",
+        phrases="""парольная_фраза кодовая_фраза парольна_фраза секретная_фраза секретна_фраза парольную_фразу
+            мастер-фраза мастер-фразу майстер-фраза фраза-пароль""",
         loose="пасс пассворд пасворд",
         keys="ключ токен секрет",
         logins="логин логін учётка учетка учётные учетные доступ вход учётк учетк войти зайти заход увійти",
@@ -552,7 +555,7 @@ LANGUAGES = {
         chosen="""солнышко ромашка котик зайка любовь привет малина клубника бабочка подсолнух наташа спартак
             пельмени черепаха одуванчик снежинка сонечко калина соняшник вареники кохання йцукен solnyshko romashka
             privet kotik""",
-        introducers="попробуй введи вводи используй спробуй",
+        introducers="попробуй введи вводи используй спробуй выбрал выбрала",
         verbless=True,
     ),
     "el": Language(
@@ -624,7 +627,8 @@ LANGUAGES = {
         verbless=True,
     ),
     "tr": Language(
-        passwords="şifre şifresi şifrem şifremiz şifreniz parola parolası parolam parolamız",
+        passwords="""şifre şifresi şifrem şifremiz şifreniz parola parolası parolam parolamız şifresiyle
+            parolasıyla şifreyle parolayla""",
         keys="anahtar jeton",
         logins="kullanıcı giriş",
         codes="kapı_kodu alarm_kodu kasa_kodu kapı_şifresi kasa_şifresi kurtarma_kodu kilit_kodu",
@@ -741,7 +745,7 @@ LANGUAGES = {
         articles="मेरा हमारा उसका mera",
         common="""नहीं यह वह मैंने बहुत हर को नया गया हो nahi bahut kya raha rahi rahe gaya gayi gaye ho hua hoga
             kiske kisko kis paas mat nahin karo karna karein bhej bhejo diya liya abhi tak wala wali kaun kahan
-            kaise wahi yahi vahi jo wo woh ye yeh""",
+            kaise wahi yahi vahi jo wo woh ye yeh pata sirf""",
         states="""गलत कमजोर कमज़ोर सुरक्षित मजबूत अक्षर galat likha likhi rakha badla bhool yaad lamba purana naya
             kamzor alag""",
         topics="मैनेजर नीति रीसेट",
@@ -798,7 +802,8 @@ LANGUAGES = {
         fillers="giờ vẫn hiện nay nhé nha nhá đó ạ rồi luôn",
         joins="và nhưng hoặc vì nếu",
         places="của cho ở trong trên với tại",
-        common="không chưa đã sẽ phải cần được bị rất quá này một các những mỗi gì mới cái do tôi mình",
+        common="""không chưa đã sẽ phải cần được bị rất quá này một các những mỗi gì mới cái do tôi mình dán ghi
+            lưu nằm để gửi hỏi giá""",
         states="sai đúng yếu mạnh dài ngắn cũ bí bắt hết ký ngày tên số công",
         topics="lý sách dài",
         users="khoản tk",

@@ -12,6 +12,7 @@ from compartmentd.scanner.values import Shape
 _PAIR = re.compile(r"([\w.@+\\-]{2,60})[:/](?!/)(.+)")
 _DEFAULT_USERS = ("admin", "root", "guest", "test", "pi")
 _ROW = re.compile(r"^[ \t]*\|.*", re.MULTILINE)
+_CSV_CELL = re.compile(r'(?:^|,)((?! )"[^"]{0,200}"|(?! )[^,]*)', re.MULTILINE)
 _CELL = re.compile(r"\|[ \t]*+([^|]*)")
 
 
@@ -101,10 +102,29 @@ def in_tables(text: str) -> Iterator[Found]:
         else:
             for position, cell in enumerate(cells):
                 start, value, quoted = values.unquoted(cell.start(1), cell[1].rstrip())
-                is_value = position in columns and (quoted or " " not in value) and not vocabulary.is_remark(value)
-                if is_value and values.shape_of(value) > Shape.NONE:
+                if position in columns and _is_cell_value(value, quoted):
                     yield Found(start, start + len(value), "password")
         previous_end = row.end()
+
+
+def in_csv(text: str) -> Iterator[Found]:
+    """The same for comma-separated rows, as password managers export them."""
+    column = width = None
+    for row in re.finditer(r"[^\r\n]+", text):
+        cells = list(_CSV_CELL.finditer(text, *row.span()))
+        if len(cells) != width:
+            is_header = len(cells) > 1 and all(len(cell[1]) < 30 and cell[1].count(" ") < 2 for cell in cells)
+            headings = (at for at, cell in enumerate(cells) if _is_heading(cell[1].strip('"')))
+            column = next(headings, None) if is_header else None
+            width = None if column is None else len(cells)
+        elif column is not None:
+            start, value, quoted = values.unquoted(cells[column].start(1), cells[column][1])
+            if _is_cell_value(value, quoted):
+                yield Found(start, start + len(value), "password")
+
+
+def _is_cell_value(value: str, quoted: bool) -> bool:
+    return (quoted or " " not in value) and not vocabulary.is_remark(value) and values.shape_of(value) > Shape.NONE
 
 
 def _is_heading(cell: str) -> bool:

@@ -39,7 +39,7 @@ _KINDS = ("", *FORMATS)
 _BEARER = re.compile(
     r"(?:\b(?i:bearer)|(?i:authorization)\W{1,4}(?i:token|bot|(basic))) +([\w.~+/-]{12,}+=*)", re.ASCII
 )
-_SIGNED_URL = re.compile(r"[?&](?:sig|key|X-Amz-Signature)=([\w%+/=-]{24,}+)", re.ASCII)
+_SIGNED_URL = re.compile(r"[?&](?:sig|key|appid|X-Amz-Signature)=([\w%+/=-]{24,}+)", re.ASCII)
 _AWS_SECRET = re.compile(r"(?<![\w+/])[A-Za-z0-9+/]{40}(?![\w+/=])", re.ASCII)
 
 

@@ -16,7 +16,9 @@ from compartmentd.scanner.vocabulary import ACCOUNT_WORDS, is_unspaced
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 # Turkish and Hungarian.
-_CASE_ENDING = re.compile(r"(?<=[\d!])(?:['’](?:[dt][ıiuüae][rn]?|y?[ıiuüae]|y?l[ae]|y[dm][ıiuü]ş?)|-r[ae])\Z")
+_CASE_ENDING = re.compile(
+    r"(?<=[\d!])(?:['’](?:[dt][ıiuüae][rn]?|y?[ıiuüae]|y?l[ae]|y[dm][ıiuü]ş?)|-r[ae])\Z|['’][dt][ıiuü]r\Z"
+)
 _MODEL = re.compile(r"[A-Z]{1,4}\d+[A-Z]?")  # or a ticket, or a price
 _KANA = re.compile("[\u3040-\u30ff]+")
 

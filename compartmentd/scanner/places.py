@@ -2,17 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-from compartmentd.scanner import frequency, keys, logins, passwords, values, vocabulary
+from compartmentd.scanner import frequency, judging, keys, logins, passwords, values, vocabulary
 from compartmentd.scanner.findings import Found
-from compartmentd.scanner.sentences import Sentence, Tie
-from compartmentd.scanner.tokens import STOP, Token
+from compartmentd.scanner.sentences import COLONS, Sentence, Tie
+from compartmentd.scanner.tokens import Token
 from compartmentd.scanner.values import Shape
 
 _FARTHEST_WORD = 14  # tokens from the label
 _LONGEST_PHRASE = 9  # words
+_NO_EDGE = ("links", "places", "joins", "fillers")  # of a phrase
+_CODE = re.compile(
+    r"""(?x) \A[).\]<|] | "" | </ | ` | \[" | \A[bfr]["'] | \w\.\w+\( | \(\)(?!\w) | \\n
+    | \A[a-z_]+=(?:[a-z_.]+|None|True|False)\)*\Z | \A_?(?:[A-Z][a-z]+)*(?:Password|Secret|Keyring)(?:[A-Z][a-z]+)+\Z"""
+)
 _AFTER_USER = re.compile(r"[\w.@+\\-]{1,60}[:/=](?!/)")
 
 
@@ -33,14 +39,13 @@ def around(sentence: Sentence) -> Iterator[Place]:
     ties = {each.position: each.tie for each in tied}
     covered: set[int] = set()
     for start, end in sorted(proposed):
-        if inside := [
-            each for each in sentence.positions() if start < sentence[each].end and sentence[each].start < end
-        ]:
+        inside = [at for at in sentence.positions() if start < sentence[at].end and sentence[at].start < end]
+        if inside and not _is_code(sentence, inside[0], inside[-1]):
             covered.update(inside)
             yield Place(start, end, inside[0], inside[-1], ties.get(inside[0]), by_grammar=True)
     for position in sentence.positions():
         token = sentence[position]
-        if position in covered or not _could_be_value(sentence, position):
+        if position in covered or not _could_be_value(sentence, position, ties.get(position)):
             continue
         yield Place(token.start, passwords.end_of(token), position, position, ties.get(position))
         user = _AFTER_USER.match(token.text)
@@ -55,23 +60,28 @@ def _phrases(sentence: Sentence) -> Iterator[tuple[int, int]]:
     """Runs of plain words in one script, from where a value could start to where a clause could end."""
     if sentence.label.column not in ("passwords", "phrases"):
         return
-    for first in range(min(len(sentence.after), _FARTHEST_WORD)):
-        if sentence[first].word == STOP and sentence[first].text != "\n":
-            break
+    shortest = 2 if sentence.label.column == "phrases" else 3
+    for first in filter(partial(_could_start_phrase, sentence), range(min(len(sentence.after), _FARTHEST_WORD))):
         script = _script(sentence[first])
-        is_led = sentence.has(first - 1, "links", "becomes", "fillers") or not _script(sentence[first - 1])
-        is_led = is_led or (sentence.label.column == "phrases" and sentence.has(first - 1, "introducers"))
-        is_led = is_led or _script(sentence[first - 1]) != script or sentence.has(first - 1, "spellings", "roles")
-        if not script or not (first == 0 or is_led) or sentence.has(first, "links", "places", "joins", "fillers"):
-            continue
         for last in range(first + 1, first + _LONGEST_PHRASE):
             if _script(sentence[last]) != script and not sentence[last].word.isdigit():
                 break
             ends = sentence.ends_clause(last) or _script(sentence[last + 1]) != script
-            is_long = last - first > (0 if sentence.label.column == "phrases" else 1)
-            if ends and is_long and not sentence.has(last, "places", "articles", "links", "joins"):
+            if ends and last - first + 1 >= shortest and not sentence.has(last, *_NO_EDGE, "articles", "closers"):
                 yield first, last
     yield from _phrases_before(sentence)
+
+
+def _could_start_phrase(sentence: Sentence, position: int) -> bool:
+    script = _script(sentence[position])
+    if not script or sentence.has(position, *_NO_EDGE) or any(each.text == "." for each in sentence.after[:position]):
+        return False
+    if script == "unspaced":  # where every sentence is a run of pieces
+        return sentence[position - 1].word in COLONS or (
+            sentence.label.column == "phrases" and sentence.has(position - 1, "links")
+        )
+    is_led = sentence.has(position - 1, "links", "becomes", "fillers", "spellings", "roles", "introducers")
+    return position == 0 or is_led or _script(sentence[position - 1]) != script
 
 
 def _numbers(sentence: Sentence) -> Iterator[tuple[int, int]]:
@@ -86,49 +96,63 @@ def _numbers(sentence: Sentence) -> Iterator[tuple[int, int]]:
 def _phrases_before(sentence: Sentence) -> Iterator[tuple[int, int]]:
     """As in "I chose x y z as the passphrase". Nothing marks where it starts, so each start is weighed."""
     link = next((each for each in range(-1, -6, -1) if sentence.has(each, "roles", "links")), None)
-    if link is None or not (script := _script(sentence[link - 1])):
+    if link is None or (script := _script(sentence[link - 1])) in ("", "unspaced"):
         return
     for first in range(link - 2, link - _LONGEST_PHRASE, -1):
         if _script(sentence[first]) != script:
             return
-        if link - first > 2 and not sentence.has(first, "links", "places", "joins", "fillers"):
+        if link - first > 2 and not sentence.has(first, *_NO_EDGE):
             yield first, link - 1
 
 
 def _script(token: Token) -> str:
     """Empty for what cannot be a word of a phrase."""
-    if token.quoted or not token.text[:1].isalpha() or values.shape_of(token.text) > Shape.WORD:
+    if (
+        token.quoted
+        or not token.text[:1].isalpha()
+        or _CODE.search(token.text)
+        or values.shape_of(token.text) > Shape.WORD
+    ):
         return ""
-    return "" if vocabulary.is_unspaced(token.text[0]) else "latin" if token.text[0] < "\u0370" else "other"
+    return "unspaced" if vocabulary.is_unspaced(token.text[0]) else "latin" if token.text[0] < "\u0370" else "other"
 
 
-def _could_be_value(sentence: Sentence, position: int) -> bool:
+def _is_code(sentence: Sentence, first: int, last: int) -> bool:
+    written = sentence.text[sentence[first].start : sentence[last].end]
+    return _CODE.search(written) is not None and not values.is_chosen(written)
+
+
+def _could_be_value(sentence: Sentence, position: int, tie: Tie | None) -> bool:
     shape, token = sentence.shape(position), sentence[position]
-    if shape == Shape.NONE or sentence.is_function(position):
-        return False
-    if token.text.startswith((")", ".")) or _is_label(token):
+    if shape == Shape.NONE or sentence.is_function(position) or _is_code(sentence, position, position):
         return False
     if sentence.label.column == "keys":
-        return shape > Shape.WORD and len(token.text) > 7 and token.text.isascii()
-    if shape > Shape.WORD or token.quoted:
-        return True
-    is_near = -_FARTHEST_WORD < position < _FARTHEST_WORD
-    is_word = sentence.is_word(position) or vocabulary.is_often_chosen(token.word) or values.is_joined_words(token.text)
+        if judging.names_public(sentence.text[max(sentence.label.start - 20, 0) : sentence.label.end]):
+            return False
+        return shape > Shape.WORD and len(token.text) > 7 and token.text.isascii() and " " not in token.text
+    if token.quoted and (shape == Shape.WORD or " " in token.text):
+        is_password = sentence.label.column != "logins" and passwords.is_sure(sentence)
+        return is_password and sentence.text[token.start - 1] != "`" and not vocabulary.has_label(token.text)
+    return shape > Shape.WORD or (abs(position) < _FARTHEST_WORD and _could_be_weak(sentence, position, tie))
+
+
+def _could_be_weak(sentence: Sentence, position: int, tie: Tie | None) -> bool:
+    """A sentence is full of plain words, so one needs some reason to be weighed at all."""
+    token = sentence[position]
+    is_chosen, is_joined = vocabulary.is_often_chosen(token.word), values.is_joined_words(token.text)
     if sentence.label.column == "logins":
-        return is_near and is_word and (sentence[position - 1].word == "/" or values.is_joined_words(token.text))
-    if passwords.is_sure(sentence):
-        return is_near and is_word
-    # In English, "pass" is mostly a verb.
-    is_unusual = vocabulary.is_often_chosen if sentence.grammar.is_english else frequency.is_unusual
-    return is_near and is_word and is_unusual(token.word)
-
-
-def _is_label(token: Token) -> bool:
-    return (
-        "labels" in vocabulary.lists_with(token.word)
-        and not vocabulary.is_often_chosen(token.word)
-        and not token.quoted
-    )
+        return is_joined or (sentence[position - 1].word == "/" and (is_chosen or sentence.is_word(position)))
+    if is_chosen or is_joined:
+        return "labels" not in vocabulary.lists_with(token.word) or tie == Tie.GIVEN
+    if not sentence.is_word(position) or "labels" in vocabulary.lists_with(token.word):
+        return False
+    is_unusual = frequency.is_unusual(token.word) and (len(token.word) > 4 or vocabulary.is_unspaced(token.word[0]))
+    is_pointed_at = tie == Tie.GIVEN or sentence.has(position - 1, "links", "introducers")
+    is_pointed_at = is_pointed_at or sentence.has(position + 1, "roles", "links")
+    if not passwords.is_sure(sentence):  # In English, "pass" is mostly a verb.
+        return is_unusual and not sentence.grammar.is_english
+    # English is also the language of technical writing, which has many rare words.
+    return is_pointed_at or (is_unusual and not sentence.grammar.is_english)
 
 
 def _by_grammar(sentence: Sentence) -> Iterator[Found]:

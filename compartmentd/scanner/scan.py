@@ -126,4 +126,6 @@ def _rules(reading: _Reading) -> Iterator[Rule]:
     if vocabulary.has_label(text):
         if b"|" in signs:
             yield logins.in_tables
+        if "\n" in text and "," in text:
+            yield logins.in_csv
         yield weighing.credentials

@@ -16,7 +16,7 @@ _QUOTE = r"""\\?["'`]"""
 _QUOTED = rf"""\\"[^\n]{{0,300}}?\\"|{values.QUOTED}"""
 # A separator ends a value only before the next name, as in a query or a connection string.
 _BARE = rf"""(?:(?![&;,][A-Za-z_][A-Za-z_ ]{{1,30}}=|\\["n]|["'][,;)}}\]]*+(?:\s|\Z))[^\s{values.WIDE_MARKS}])++"""
-_VALUE = rf"(?P<value>{_QUOTED}|{_BARE})"
+_VALUE = rf"(?:[bru](?=[\"']))?(?P<value>{_QUOTED}|{_BARE})"
 
 # What stands between a name and its value.
 SYNTAXES = {
@@ -46,6 +46,7 @@ _NOT_HOLDING = frozenset(
     header field regex pattern format policy length min max ttl expiry expires timeout lifetime age at date template
     class provider source store command cmd hint reset auth authentication location issuer audience scope""".split()
 )
+_NAME_IN_CODE = re.compile(r"[a-z]+(?:_[a-z]+)+|[a-z]+(?:[A-Z][a-z]+)+|value|input|text|(?i:pass(?:word|wd)_?\d?)")
 _MORE_WORDS = re.compile(r"(?: [^\W_]+){1,11}(?=[ \t]*(?:\n|\Z))")
 _VARIABLE = re.compile(r"\w*_\w*|.*[a-z][A-Z].*|[A-Z]{2,}\d*|.*\..*")
 
@@ -77,25 +78,34 @@ def credentials(text: str) -> Iterator[Found]:
         if syntax == "element":
             start, value, quoted = link.end(), text[link.end() : text.index("<", link.end())], True
         else:
-            start, value, quoted = values.unquoted(link.end(), written[0])
+            start, value, quoted = values.unquoted(written.start("value"), written["value"])
         done = start + len(value) if len(value) > 200 else done
         if not is_named:
             if syntax in ("assignment", "mapping") and _is_qualified_credential(core, value):
                 done = start + len(value)
                 yield Found(start, done, judging.kind_of(core))
             continue
-        if not quoted and syntax != "directive" and "passphrase" in name.lower() and value.isalpha():
-            value += more[0] if (more := _MORE_WORDS.match(text, written.end())) and "=" in link[0] else ""
+        if not quoted and syntax != "directive" and _VARIABLE.fullmatch(name) and value.isalpha():
+            value += _more_words(text, name, link[0], written.end())
         in_quotes = link[0][:1] in "\"'\\"
         is_option = syntax == "directive" and _VARIABLE.fullmatch(name) is not None and "=" not in value.rstrip("=")
         is_option = is_option and (values.shape_of(value) >= Shape.MIXED or judging.is_key(value, name, 20))
         if not is_option and not _is_setting(name, syntax, text[max(match.start() - 10, 0) : match.start()], in_quotes):
             continue
+        if not quoted and (" = " in link[0] or ":=" in link[0] or in_quotes) and _NAME_IN_CODE.fullmatch(value):
+            continue
         spaced = not quoted and (syntax == "directive" or " " in link[0])
-        rest = text[written.end() : written.end() + 12]
+        rest = text[(end := max(written.end(), start + len(value))) : end + 12]
         if _is_credential(name, value, quoted, syntax) and not (spaced and _is_prose(value, rest, name)):
             done = start + len(value)
             yield Found(start, done, judging.kind_of(name))
+
+
+def _more_words(text: str, name: str, link: str, start: int) -> str:
+    """The rest of a passphrase, or of an app password, which is four groups of four letters."""
+    more = _MORE_WORDS.match(text, start)
+    is_phrase = "passphrase" in name.lower() and "=" in link
+    return more[0] if more and (is_phrase or re.fullmatch("(?: [a-z]{4}){3}", more[0])) else ""
 
 
 def _qualified(name: str) -> str:

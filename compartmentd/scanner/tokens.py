@@ -11,7 +11,7 @@ from compartmentd.scanner.vocabulary import UNSPACED, Grammar, lower
 STOP = "."
 _TOKEN = (
     rf"(?P<quoted>{values.QUOTED})|(?P<unspaced>[{UNSPACED}]+)"
-    r"|(?P<mark>\*\*|=>|->|[:=,;—→¿¡\n]|\((?![^\s)]{1,20}\)\w))"
+    r"|(?P<mark>\*\*|=>|->|[:=,;—→¿¡\n]|\((?![^\s)]{1,20}\)[A-Za-z0-9]))"
     r"|(?P<prefix>[\u0590-\u06ff]{1,2})ـ?[-־]?(?=[!-~]{3})"  # Hebrew and Arabic write "to" against the next word
     rf"|(?P<bare>{values.BARE})|\S"
 )

@@ -36,8 +36,8 @@ _NOT_CHOSEN = re.compile(
 _NAME_AND_NUMBER = re.compile(r"[A-Z]{2,10}-\d+(?:-\d+)?|[a-z][a-z0-9]*(?:[-_.][a-z0-9]+)+")
 _HANDLE = re.compile(r"@[a-z][a-z0-9_.-]+")
 _CHOSEN = re.compile(
-    r"(?![a-z0-9._-]+@[a-z0-9.-]+\Z|\w+#\d\Z|(?i:issue|bug|ticket|pr)#)(?=.*\d)(?=.*[^\W\dA-Z_])(?=.*[!#$%^&*@])"
-    r"[\w!#$%^&*@?+~.-]{8,64}"
+    r"(?![a-z0-9._-]+@[a-z0-9.-]+\Z|\w+#\d\Z|[\w.-]{4,}=|(?i:issue|bug|ticket|pr)#)(?=.*\d)(?=.*[^\W\dA-Z_])(?=.*[!#$%^&*@])"
+    r"[\w!#$%^&*@?+~.=-]{8,64}"
 )
 _JOINED_WORDS = re.compile(r"(?:[^\W\d_]{2,}(?:[-_.+][^\W\d_]{2,}){2,}|(?:[A-Z][a-z]{2,}){3,})(?:[-_.]?\d+)?!?")
 _IDENTIFIER = re.compile(r"[0-9a-f]{7,64}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")

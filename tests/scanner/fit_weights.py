@@ -14,15 +14,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from compartmentd.scanner import clues, judging, places, scan, sentences, values, vocabulary, weighing
+from compartmentd.scanner import (
+    clues,
+    judging,
+    may_hold_credential,
+    places,
+    scan,
+    sentences,
+    values,
+    vocabulary,
+    weighing,
+)
 from packs import starter
-from scanner.marked_texts import lines, marked, unmarked
+from scanner.marked_texts import lines, marked, scrubbed, unmarked
 
 STARTER = "the starter facts"
 PROMISED = ("given.txt", "none.txt", "doubtful.txt", STARTER)  # the tests ask that each of their lines comes out right
 WRITTEN = sorted(f"written/{file.name}" for file in Path(__file__).with_name("written").glob("*.txt"))
 STEPS, PENALTY, LEAST_TEXTS, LEAST_WEIGHT = 250, 0.8, 2, 0.03
 VARIANT_CARE = 0.15
+HARMLESS_CARE = 1.3  # A value that is missed narrowly is still held back by the second tier.
 HEADING = "# What each clue of clues.py counts for. Made by tests/scanner/fit_weights.py from model-written texts.\n"
 
 
@@ -89,9 +100,14 @@ def _examples(source, line, reading, spans):
         for place, about in found:
             views[reading.origin(offset + place.start, offset + place.end)].append(about)
     for (start, end), each in views.items():
+        if source not in PROMISED and (start, end - 1) in spans:  # with a question mark, which may be part of it
+            end -= 1
         # A part of a value does no harm, since the longest finding wins.
         is_part = any(first <= start and end <= last for first, last in spans)
-        if (start, end) in spans or not is_part:
+        # Nor do a few words too many around a phrase, whose edges are a matter of meaning.
+        is_around = any(start <= first and last <= end < start + last - first + 12 for first, last in spans)
+        is_around = is_around and source not in PROMISED and " " in marked(line)[0][slice(*spans[0])]
+        if (start, end) in spans or not (is_part or is_around):
             yield Example(source, line, each, (start, end) in spans)
 
 
@@ -113,7 +129,7 @@ def fit(examples):
     view_starts, example_starts = np.cumsum(sizes) - sizes, np.flatnonzero(np.diff(owners, prepend=-1))
     signs = np.array([1.0 if each.is_value else -1.0 for each in examples])
     promised = np.array([each.source in PROMISED and each.care == 1 for each in examples])
-    care = np.array([each.care for each in examples])
+    care = np.array([each.care * (1 if each.is_value else HARMLESS_CARE) for each in examples])
     weights, mean, square = (np.zeros(len(names)) for _ in range(3))
     for step in range(1, STEPS + 1):
         totals = np.add.reduceat(weights[columns], view_starts)
@@ -130,10 +146,8 @@ def fit(examples):
     }
 
 
-def mistakes(source, weights):
+def mistakes(source):
     """The lines that keep part of a value, and the harmless lines that change."""
-    weighing.weights().clear()
-    weighing.weights().update(weights)
     kept, changed = [], []
     for line in lines(source):
         text, spans = marked(line)
@@ -145,15 +159,24 @@ def mistakes(source, weights):
     return kept, changed
 
 
+def all_examples():
+    return [each for source in (*PROMISED, "more.txt", "technical.txt", *WRITTEN) for each in examples_in(source)]
+
+
 def main():
-    examples = [each for source in (*PROMISED, "more.txt", *WRITTEN) for each in examples_in(source)]
+    examples = all_examples()
     if "--judge" not in sys.argv:
         rows = "".join(f"{weight}\t{clue}\n" for clue, weight in fit(examples).items())
         weighing.WEIGHTS.write_text(HEADING + rows, "utf-8")
         return
     for source in WRITTEN:
-        kept, changed = mistakes(source, fit([each for each in examples if each.source != source]))
-        print(f"{source}: {len(kept)} keep a value, {len(changed)} change", *kept, *changed, sep="\n    ")
+        weighing.weights().clear()
+        weighing.weights().update(fit([each for each in examples if each.source != source]))
+        kept, changed = mistakes(source)
+        held = sum(may_hold_credential(scrubbed(marked(line)[0])) for line in kept)
+        harmless = sum(may_hold_credential(marked(line)[0]) for line in lines(source) if "⟦" not in line)
+        print(f"{source}: {len(kept)} keep a value ({held} doubted), {len(changed)} change ({harmless} doubted)")
+        print(*(f"    {line}" for line in (*kept, *changed)), sep="\n")
 
 
 if __name__ == "__main__":

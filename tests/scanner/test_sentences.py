@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from compartmentd import scanner
+from compartmentd.scanner import sentences, weighing
 from invented import draw
+from scanner import fit_weights
 from scanner.marked_texts import found_in, lines, phrase, scrubbed, unmarked
 
 GIVEN, NONE, DOUBTFUL = lines("given.txt"), lines("none.txt"), lines("doubtful.txt")
@@ -45,6 +47,20 @@ def test_a_value_that_a_text_gives_goes_whole(line):
 @pytest.mark.parametrize("line", NONE)
 def test_a_text_that_only_speaks_of_credentials_is_unchanged(line):
     assert found_in(unmarked(line)[0]) == []
+
+
+@pytest.mark.parametrize("source", fit_weights.WRITTEN)
+def test_few_texts_of_a_development_set_come_out_wrong(source):
+    """The weights were fitted to these, so this catches a regression and says nothing of unseen text."""
+    kept, changed = fit_weights.mistakes(source)
+    assert len(kept) <= 6
+    assert len(changed) <= 2
+
+
+def test_each_weight_belongs_to_a_clue_that_some_text_has():
+    """If this fails, the rules or tables changed: fit the weights again."""
+    clues = {clue for each in fit_weights.all_examples() for view in each.views for clue in view}
+    assert set(weighing.weights()) - clues == set()
 
 
 @pytest.mark.xfail(strict=True, reason="plain words that only a dictionary or the meaning tells apart")
@@ -121,3 +137,9 @@ def test_time_is_linear(unit):
         return time.process_time() - start
 
     assert seconds(20_000) < 30 * seconds(2_000) + 0.1
+
+
+def test_a_sentence_that_repeats_is_read_once():
+    read = []
+    list(sentences.read("password is x1 " * 5000, ("passwords",), read.append))
+    assert 0 < len(read) < 30
