@@ -50,6 +50,8 @@ def about(sentence: Sentence, place: Place) -> list[str]:
     sort = _sort(sentence, place, value, shape)
     family = sort if sort in ("word", "number") else "mixed"
     label = "passwords" if column == "phrases" or (column == "loose" and passwords.is_sure(sentence)) else column
+    if column == "keys" and judging.names_credential(sentence.text[: sentence.label.end]):
+        label = "named keys"
     ties = list(_ties(sentence, place))
     if sort == "phrase":
         looks = list(_looks_of_phrase(sentence, place))

@@ -24,7 +24,7 @@ _FILLER = re.compile(r"x{8}|X{8}|0{16}|\*{3}|\.{3}|(?i:your[_-]|placeholder|reda
 _TEMPLATE = re.compile(
     r"""<.*>|\[.*\]|\$?\{.*\}|\$\(.*|\$\w+(?:\[|->).*|\$[A-Z_][A-Z0-9_]*|\$(?:[a-z]*_[a-z_]+|[a-z]{1,5}|[a-z]*(?:pass|pw|secret|token|key)[a-z]*)|%s|%\w+%|@[a-z.]+@|__\w+__|#\{.*|%\(\w+\)s|[xX*.#•_-]+"""
     r"|(?i:(?:my|the|your|db)?[_-]?(?:pass(?:word|wd)?|pwd?|token)|api[_-]?key|todo|none|null)"
-    r"|(?:secret|op|vault|file):/.*|@[\w.]+\(.*|\$env:\w+|\{\{.*|\$\{.*|<[a-z -]+|ENC[(\[].*|(?i:change[_-]?me.*)",
+    r"|(?:secret|op|vault|file):/.*|@[\w.]+\(.*|\$env:\w+|\{\{.*|\$\{.*|<[a-z -]+|ENC[(\[].*|(?i:change[_-]?me\D*)",
     re.DOTALL,
 )
 _PLACE = re.compile(

@@ -82,12 +82,14 @@ PRODUCTS = """windows win office microsoft iphone ipad ios macos android pixel g
 
 LANGUAGES = {
     "en": Language(
-        passwords="password passwd passcode pass_word pasword passowrd pwd pw p/w",
+        passwords="""password passwd passcode pass_word pasword passowrd pwd pw p/w passwrd pswd psw pword pssword
+            paswword""",
         phrases="passphrase pass_phrase pass-phrase",
         loose="""pass psk wifi_key wi-fi_key wpa_key wpa2_key network_key security_key pre-shared_key shared_secret
-            wifi_code wi-fi_code login_code passkey_is secret_word magic_word key_content""",
+            wifi_code wi-fi_code login_code passkey_is secret_word magic_word key_content master_key code_word
+            codeword unlock_phrase""",
         keys="""key apikey token secret seed 2fa_seed totp cookie session_id bearer hmac salt pat recovery_key
-            license_key licence_key""",
+            license_key licence_key auth_code authorization_code""",
         logins="""login log_in logs_in logged_in log_into sign_in signs_in sign-in signin credential creds user
             username account wifi wi-fi admin root ssh logon authenticat unlock get_in logs_into logged_into
             signed_in sign_into log_on wlan hotspot ssid""",
@@ -180,7 +182,7 @@ LANGUAGES = {
         head_last=True,
     ),
     "de": Language(
-        passwords="passwort kennwort wlan-schlüssel",
+        passwords="passwort kennwort wlan-schlüssel kenwort paswort",
         phrases="passsatz",
         loose="wlan-schlüssel netzwerkschlüssel wlan-code wlan-key zugangswort losung",
         keys="schlüssel geheimnis api-schlüssel",
@@ -330,7 +332,7 @@ LANGUAGES = {
             printemps vacances liberté libellule pamplemousse citrouille""",
     ),
     "es": Language(
-        passwords="contraseña contrasenya",
+        passwords="contraseña contrasenya contrasenia",
         phrases="frase_de_contraseña frase_de_paso frase_secreta",
         loose="clave contra",
         keys="llave secreto clave_api clave_de_api clave_de_la_api clave_secreta clave_de_acceso clave_privada",
@@ -654,6 +656,7 @@ LANGUAGES = {
             çilek güneş menekşe kedicik limonata""",
         phrases="parola_cümlesi şifre_cümlesi parola_ifadesi",
         roles="olarak",
+        loose="parol",
         head_last=True,
         postpositions=True,
         verbless=True,
@@ -917,5 +920,12 @@ LANGUAGES = {
             폴더 오류_코드""",
         chosen="사랑해 무궁화 해바라기 saranghae mugunghwa kimchi bibimbap haebaragi tteokbokki",
         postpositions=True,
+    ),
+    # The label alone is enough for a value that looks like a password.
+    "others": Language(
+        passwords="""lykilorð nenosiri lozinka lozinku geslo slaptažodis parool паролата лозинка құпиясөз
+            fjalëkalimi wagwoord pasahitza cyfrinair contrasinal পাসওয়ার্ড பாஸ்வேர்ட் கடவுச்சொல் పాస్‌వర్డ్ પાસવર્ડ
+            ਪਾਸਵਰਡ پاس_ورڈ პაროლი գաղտնաբառ""",
+        links="er ni je yra on е је ay হলো হল",
     ),
 }

@@ -1,4 +1,4 @@
-"""The password that a sentence gives.
+"""The password that the grammar of a sentence points to. `weighing` has the last word.
 
 Two things decide: how firmly the grammar ties a word to the label, and how much the word looks like a password. The
 firmer the tie, the less the look matters, down to "my password is sunshine".

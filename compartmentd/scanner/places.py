@@ -16,7 +16,8 @@ _FARTHEST_WORD = 14  # tokens from the label
 _LONGEST_PHRASE = 9  # words
 _NO_EDGE = ("links", "places", "joins", "fillers")  # of a phrase
 _CODE = re.compile(
-    r"""(?x) \A[).\]<|] | "" | </ | ` | \[" | \A[bfr]["'] | \w\.\w+\( | \(\)(?!\w) | \\n
+    r"""(?x) \A[).\]|] | \A=[a-z]+[A-Z]?[a-z]*\Z | \A<\D | "" | </ | ` | \[" | \A[bfr]["']
+    | \w\.\w+\( | \(\)(?!\w) | \\n
     | \A[a-z_]+=(?:[a-z_.]+|None|True|False)\)*\Z | \A_?(?:[A-Z][a-z]+)*(?:Password|Secret|Keyring)(?:[A-Z][a-z]+)+\Z"""
 )
 _AFTER_USER = re.compile(r"[\w.@+\\-]{1,60}[:/=](?!/)")
@@ -43,7 +44,7 @@ def around(sentence: Sentence) -> Iterator[Place]:
         if inside and not _is_code(sentence, inside[0], inside[-1]):
             covered.update(inside)
             yield Place(start, end, inside[0], inside[-1], ties.get(inside[0]), by_grammar=True)
-    for position in sentence.positions():
+    for position in _within_reach(sentence):
         token = sentence[position]
         if position in covered or not _could_be_value(sentence, position, ties.get(position)):
             continue
@@ -56,17 +57,28 @@ def around(sentence: Sentence) -> Iterator[Place]:
             yield Place(*span, first, last, ties.get(first))
 
 
+def _within_reach(sentence: Sentence) -> Iterator[int]:
+    """Up to where the same label comes again, which has a better claim to what lies beyond."""
+    for side in (range(len(sentence.after)), range(-1, sentence.positions().start - 1, -1)):
+        for position in side:
+            yield position
+            if sentence[position].word == sentence.name:
+                break
+
+
 def _phrases(sentence: Sentence) -> Iterator[tuple[int, int]]:
     """Runs of plain words in one script, from where a value could start to where a clause could end."""
     if sentence.label.column not in ("passwords", "phrases"):
         return
     shortest = 2 if sentence.label.column == "phrases" else 3
-    for first in filter(partial(_could_start_phrase, sentence), range(min(len(sentence.after), _FARTHEST_WORD))):
+    reach = [each for each in _within_reach(sentence) if each >= 0 and sentence[each].word != sentence.name]
+    for first in filter(partial(_could_start_phrase, sentence), reach[:_FARTHEST_WORD]):
         script = _script(sentence[first])
-        for last in range(first + 1, first + _LONGEST_PHRASE):
+        for last in reach[first + 1 : first + _LONGEST_PHRASE]:
             if _script(sentence[last]) != script and not sentence[last].word.isdigit():
                 break
-            ends = sentence.ends_clause(last) or _script(sentence[last + 1]) != script
+            ends = sentence.ends_clause(last) or sentence.has(last + 1, "introducers")
+            ends = ends or _script(sentence[last + 1]) != script
             if ends and last - first + 1 >= shortest and not sentence.has(last, *_NO_EDGE, "articles", "closers"):
                 yield first, last
     yield from _phrases_before(sentence)

@@ -30,7 +30,7 @@ SYNTAXES = {
 }
 _SWITCH = re.compile(
     r"(?i)(?:(?:true|false|yes|no|on|off|null|none|nil|undefined|required|optional|enabled?|disabled?|always|never|auto"
-    r"|prompt|ask|str|string|text|bool|boolean|include|omit|same-origin|await|new|\d{1,3})[/|]?)+"
+    r"|prompt|ask|str|string|text|bool|boolean|include|omit|same-origin|await|new|\d{1,3}(?!\d))[/|]?)+"
 )
 _ABOUT = re.compile(
     r"(?i)(?:\A|[_.-])(?:require[sd]?|use|has|is|no|ask|allow|enable|show|need|skip|forgot|hashed)[_-]?pass"
@@ -77,6 +77,8 @@ def credentials(text: str) -> Iterator[Found]:
         syntax = list(SYNTAXES)[(link.lastindex or 0) - 1]
         if syntax == "element":
             start, value, quoted = link.end(), text[link.end() : text.index("<", link.end())], True
+            if " " in value and vocabulary.has_label(value):
+                continue  # a caption in a form
         else:
             start, value, quoted = values.unquoted(written.start("value"), written["value"])
         done = start + len(value) if len(value) > 200 else done

@@ -39,7 +39,10 @@ _CHOSEN = re.compile(
     r"(?![a-z0-9._-]+@[a-z0-9.-]+\Z|\w+#\d\Z|[\w.-]{4,}=|(?i:issue|bug|ticket|pr)#)(?=.*\d)(?=.*[^\W\dA-Z_])(?=.*[!#$%^&*@])"
     r"[\w!#$%^&*@?+~.=-]{8,64}"
 )
-_JOINED_WORDS = re.compile(r"(?:[^\W\d_]{2,}(?:[-_.+][^\W\d_]{2,}){2,}|(?:[A-Z][a-z]{2,}){3,})(?:[-_.]?\d+)?!?")
+_JOINED_WORDS = re.compile(
+    r"(?:[^\W\d_]{2,}(?:[-_.+][^\W\d_]{2,}){2,}|(?:[A-Z][a-z]{2,}){3,}"
+    r"|[A-Z][a-z]{2,}[_.][A-Za-z][a-z]{2,})(?:[-_.]?\d+)?!?"
+)
 _IDENTIFIER = re.compile(r"[0-9a-f]{7,64}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
 
@@ -98,8 +101,9 @@ def _is_leet(value: str) -> bool:
 
 
 def _is_random_letters(value: str) -> bool:
-    mixed_case = len(re.findall("[a-z][A-Z]", value)) > 1
-    return len(value) >= judging.MIN_RANDOM and value.isascii() and mixed_case and judging.looks_random(value)
+    changes = len(re.findall("[a-z][A-Z]", value))
+    mixed_case = changes > (1 if len(value) >= judging.MIN_RANDOM else 2)
+    return len(value) > 7 and value.isascii() and mixed_case and judging.looks_random(value)
 
 
 def without_punctuation(value: str) -> str:

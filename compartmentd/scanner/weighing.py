@@ -14,7 +14,7 @@ from compartmentd.scanner.sentences import Sentence
 
 WEIGHTS = Path(__file__).with_name("weights.tsv")
 # Sums of weights, which are log-odds.
-SURE, DOUBTFUL = 0.0, -3.0
+SURE, DOUBTFUL = 0.0, -2.5
 
 
 def credentials(text: str, least: float = SURE) -> Iterator[Found]:

@@ -25,6 +25,7 @@ from compartmentd.scanner import (
     vocabulary,
     weighing,
 )
+from invented import draw
 from packs import starter
 from scanner.marked_texts import lines, marked, scrubbed, unmarked
 
@@ -34,6 +35,7 @@ WRITTEN = sorted(f"written/{file.name}" for file in Path(__file__).with_name("wr
 STEPS, PENALTY, LEAST_TEXTS, LEAST_WEIGHT = 250, 0.8, 2, 0.03
 VARIANT_CARE = 0.15
 HARMLESS_CARE = 1.3  # A value that is missed narrowly is still held back by the second tier.
+SELDOM_WRITTEN = ("{d8}", "{d10}", "{l8}", "{a8}", "{a6}", "Blue_Moon", "red.fox.den", "ROSA{d4}", "{a4}({d2}){a3}")
 HEADING = "# What each clue of clues.py counts for. Made by tests/scanner/fit_weights.py from model-written texts.\n"
 
 
@@ -66,6 +68,7 @@ def _values():
     for source in ("given.txt", "more.txt"):
         for value in (value for line in lines(source) for value in unmarked(line)[1]):
             by_sort[_sort(value)].append(value)
+    by_sort["mixed"] += [draw(template, seed) for template in SELDOM_WRITTEN for seed in range(12)]
     return by_sort
 
 
