@@ -163,4 +163,6 @@ def _shown(entry: AuditEntry, prefix: str) -> LogEntry | None:
         time=entry.time, clock=entry.clock, caller=entry.caller, action=entry.action, searches=entry.searches
     )
     shown.wrote, shown.erased, shown.read, shown.lost = map(named, (entry.wrote, entry.erased, entry.read, entry.lost))
+    if shown.read and not prefix:
+        shown.read.count += entry.more_read
     return shown if not prefix or shown.wrote or shown.erased or shown.read or shown.lost else None

@@ -35,6 +35,7 @@ from compartmentd.vault.writing import Change
 R = TypeVar("R")
 
 SAME_READ_SECONDS = 10
+READS_NAMED = 50  # or a script that lists everything each hour would outgrow the vault
 
 
 class _Job(NamedTuple):
@@ -98,9 +99,9 @@ class Store:
         reply: R = self._submit(_Job(Change(author, action), plan, False, Future()))
         return reply
 
-    def audit(self, caller: str, action: str, read: Sequence[str] = ()) -> None:
+    def audit(self, caller: str, action: str, read: Sequence[str] = (), more_read: int = 0) -> None:
         """Record, durably, something that changes no content."""
-        self._submit(_Job(Change(caller, action, read=read), lambda _: None, True, Future()))
+        self._submit(_Job(Change(caller, action, read=read, more_read=more_read), lambda _: None, True, Future()))
 
     def audit_bulk_read(self, caller: str, ids: Sequence[str], allowance: int) -> None:
         """Once the caller has read more records than the `allowance` since its last entry."""
@@ -114,7 +115,7 @@ class Store:
         lately = {each: when for each, when in self._bulk_reads.items() if now - when < SAME_READ_SECONDS}
         if read not in lately:
             try:
-                self.audit(caller, "read", due)
+                self.audit(caller, "read", due[:READS_NAMED], len(due[READS_NAMED:]))
             except (ReadOnly, StorageFailed) as error:  # a damaged vault or a full disk must not keep memories from use
                 logging.warning("a read of %d records was not audited: %s", len(due), error.code)
             self._bulk_reads = lately | {read: now}

@@ -15,6 +15,7 @@ class Language(NamedTuple):
     logins: str = ""  # of a user and a password together
     codes: str = ""  # PINs and the like, which stay in the text
     answers: str = ""  # to security questions, which stay too
+    enters: str = ""  # TYPE x to open it, with no label; the start of the verb is enough
     # Words between a label and its value.
     links: str = ""  # the password IS x
     closers: str = ""  # the same, after the value
@@ -82,6 +83,8 @@ PRODUCTS = """windows win office microsoft iphone ipad ios macos android pixel g
 
 LANGUAGES = {
     "en": Language(
+        enters="""enter typ log_in logs_in login sign_in unlock decrypt unzip opens_with open_it_with protected_with
+            protected_by encrypted_with get_in""",
         passwords="""password passwd passcode pass_word pasword passowrd pwd pw p/w passwrd pswd psw pword pssword
             paswword""",
         phrases="passphrase pass_phrase pass-phrase",
@@ -182,6 +185,8 @@ LANGUAGES = {
         head_last=True,
     ),
     "de": Language(
+        enters="""eingeb gib_ einlogg anmeld entsperr entschlüssel entpack kommst_du geschützt öffnet_sich
+            öffnen_mit""",
         passwords="passwort kennwort wlan-schlüssel kenwort paswort",
         phrases="passsatz",
         loose="wlan-schlüssel netzwerkschlüssel wlan-code wlan-key zugangswort losung",
@@ -226,6 +231,7 @@ LANGUAGES = {
         head_last=True,
     ),
     "nl": Language(
+        enters="inlogg log_in invoer typ ontgrendel uitpak beveiligd_met opent_met",
         passwords="wachtwoord paswoord",
         phrases="wachtzin wachtwoordzin",
         loose="ww wificode wifi-code",
@@ -260,6 +266,7 @@ LANGUAGES = {
         head_last=True,
     ),
     "sv da no": Language(
+        enters="logga_in log_ind logg_inn skriv_in lås_upp",
         passwords="lösenord lösenordet lösen adgangskode adgangskoden kodeord kodeordet passord passordet passwordet",
         phrases="lösenfras",
         loose="koden kode wifi-koden",
@@ -293,6 +300,7 @@ LANGUAGES = {
         head_last=True,
     ),
     "fr": Language(
+        enters="tape saisi connecter déverrouill déchiffr décompress protégé s'ouvre_avec",
         passwords="mot_de_passe mdp mot-de-passe",
         phrases="phrase_de_passe phrase_secrète phrase_secrete",
         loose="""code_wifi code_wi-fi code_du_wifi clé_wifi clé_wi-fi clé_wpa mots_de_passe passe clé_du_wifi
@@ -332,6 +340,8 @@ LANGUAGES = {
             printemps vacances liberté libellule pamplemousse citrouille""",
     ),
     "es": Language(
+        enters="""teclea escribe introduc ingresa inicia_sesión desbloque descifr descomprim protegid se_abre_con
+            entra_con""",
         passwords="contraseña contrasenya contrasenia",
         phrases="frase_de_contraseña frase_de_paso frase_secreta",
         loose="clave contra",
@@ -371,6 +381,7 @@ LANGUAGES = {
             futbol hola luna arcoiris caramelo mandarina""",
     ),
     "pt": Language(
+        enters="digit insira entre_com entra_com desbloque descompact protegid abre_com",
         passwords="senha palavra-passe palavra_passe",
         phrases="frase-senha frase_secreta frase_de_segurança frase_de_acesso frase_senha frase-passe",
         keys="chave segredo",
@@ -405,6 +416,7 @@ LANGUAGES = {
             maracujá jabuticaba goiabada feijoada pipoca bacalhau amora estrela docinho melancia""",
     ),
     "it": Language(
+        enters="digit inserisc accedi sblocc decifr protett si_apre_con",
         passwords="parola_d'ordine parola_d’ordine parola_di_accesso",
         keys="chiave segreto",
         logins="credenziali utente accesso",
@@ -440,6 +452,7 @@ LANGUAGES = {
         spellings="frase",
     ),
     "ro": Language(
+        enters="tastea introdu conecta debloc",
         passwords="parola parolă",
         keys="cheie cheia",
         logins="utilizator autentificare",
@@ -464,6 +477,7 @@ LANGUAGES = {
         chosen="fluture soare iubire pisica sarmale capsuna floare",
     ),
     "pl": Language(
+        enters="wpisz zaloguj odblok rozpak zabezpieczon",
         passwords="hasło hasła hasłem",
         keys="klucz",
         logins="logowani użytkownik dostęp zalog",
@@ -496,6 +510,7 @@ LANGUAGES = {
             stokrotka żabka malina""",
     ),
     "cs sk": Language(
+        enters="zadej zadaj přihlas odemk",
         passwords="heslo heslem heslom hesla",
         keys="klíč kľúč",
         logins="přihlašovací přihlášení uživatel",
@@ -522,6 +537,7 @@ LANGUAGES = {
         chosen="sluníčko beruška kočička motýl jahoda knedlík slunečnice",
     ),
     "ru uk": Language(
+        enters="введи вводи войти заход разблок распак расшифр открывается защищ увійти",
         passwords="пароль паролем парол",
         phrases="""парольная_фраза кодовая_фраза парольна_фраза секретная_фраза секретна_фраза парольную_фразу
             мастер-фраза мастер-фразу майстер-фраза фраза-пароль""",
@@ -629,6 +645,7 @@ LANGUAGES = {
         verbless=True,
     ),
     "tr": Language(
+        enters="giriş_yap girin yazın açılıyor kilidini",
         passwords="""şifre şifresi şifrem şifremiz şifreniz parola parolası parolam parolamız şifresiyle
             parolasıyla şifreyle parolayla""",
         keys="anahtar jeton",
@@ -662,6 +679,7 @@ LANGUAGES = {
         verbless=True,
     ),
     "ar": Language(
+        enters="اكتب أدخل ادخل لفتح للدخول الدخول",
         passwords="""كلمة_المرور كلمة_السر كلمة_مرور كلمة_سر باسورد باسوورد الرقم_السري رمز_المرور الباسوورد
             كلمه_السر كلمه_المرور كلمةَ_مرور كلمةُ_المرور كلمةَ_المرور كلمةِ_المرور كلمةَ_السر كلمةُ_السر
             كلمة_العبور""",
@@ -688,6 +706,7 @@ LANGUAGES = {
         verbless=True,
     ),
     "fa": Language(
+        enters="وارد_کن ورود",
         passwords="رمز_عبور گذرواژه پسورد کلمه_عبور رمز_ورود",
         loose="رمز",
         keys="کلید توکن",
@@ -711,6 +730,7 @@ LANGUAGES = {
         verbless=True,
     ),
     "he": Language(
+        enters="הקלד להתחבר",
         passwords="סיסמה סיסמא סיסמת ססמה",
         keys="מפתח טוקן",
         logins="משתמש התחברות",
@@ -733,6 +753,7 @@ LANGUAGES = {
         verbless=True,
     ),
     "hi": Language(
+        enters="डाल खोलने लॉगिन लॉग_इन दर्ज",
         passwords="पासवर्ड कूटशब्द गुप्त_शब्द",
         keys="कुंजी टोकन सीक्रेट api_की एपीआई एक्सेस_की",
         logins="लॉगिन यूज़र यूजर",
@@ -762,6 +783,7 @@ LANGUAGES = {
         postpositions=True,
     ),
     "id ms": Language(
+        enters="ketik masukkan masuk_pakai dibuka_dengan",
         passwords="kata_sandi kata_sandinya sandi sandinya kata_laluan kata_laluannya passwordnya pwnya",
         phrases="frasa_sandi",
         keys="kunci",
@@ -789,8 +811,9 @@ LANGUAGES = {
             pelangi kupukupu martabak bakso""",
     ),
     "vi": Language(
+        enters="nhập giải_nén mở_khóa mở_bằng",
         passwords="mật_khẩu mật_mã",
-        phrases="cụm_mật_khẩu",
+        phrases="cụm_mật_khẩu cụm_từ_bí_mật cụm_từ_mật_khẩu",
         loose="mk",
         keys="khóa khoá mã_truy_cập mã_bí_mật",
         logins="tài_khoản đăng_nhập tk",
@@ -817,6 +840,7 @@ LANGUAGES = {
         introducers="thử dùng nhập gõ chọn",
     ),
     "th": Language(
+        enters="กรอก พิมพ์ ล็อกอิน ปลดล็อก",
         passwords="รหัสผ่าน พาสเวิร์ด",
         loose="รหัส พาส",
         keys="คีย์ โทเค็น โทเคน",
@@ -840,9 +864,10 @@ LANGUAGES = {
         phrases="วลีรหัสผ่าน",
     ),
     "zh": Language(
+        enters="输入 輸入 登录 登入 登錄 解压 解壓 解锁 解鎖 解密",
         passwords="密码 密碼 口令",
         keys="密钥 秘钥 金鑰 密鑰 令牌 凭证 憑證 密匙 私钥 私鑰",
-        logins="账号 帳號 账户 帳戶 用户名 登录 登入",
+        logins="账密 帳密 账号 帳號 账户 帳戶 用户名 登录 登入",
         codes="""门锁密码 門鎖密碼 门禁 門禁 大门密码 大門密碼 门密码 保险箱密码 保險箱密碼 保险柜密码 锁密码
             验证码 驗證碼 恢复码 恢復碼 安全码 安全碼 开门码""",
         answers="密保 安全问题 安全問題",
@@ -871,6 +896,7 @@ LANGUAGES = {
         loose="暗号 暗號",
     ),
     "ja": Language(
+        enters="入力 ログイン 解凍 解除 で開",
         passwords="パスワード ぱすわーど パスコード 合言葉",
         phrases="パスフレーズ",
         loose="パス 暗号化キー パスワ 暗証",
@@ -897,6 +923,7 @@ LANGUAGES = {
         postpositions=True,
     ),
     "ko": Language(
+        enters="입력 로그인 압축_해제 잠금_해제 열립 열려",
         passwords="비밀번호 비번 패스워드 암호 비밀_번호 암구호",
         keys="토큰 시크릿 api_키 인증키 비밀키 액세스_키 키는 키가 키를 키:",
         logins="로그인 계정 아이디",

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from compartmentd.scanner import (
     commands,
+    entering,
     judging,
     logins,
     marked,
@@ -123,6 +124,8 @@ def _rules(reading: _Reading) -> Iterator[Rule]:
         yield settings.credentials
     if len(signs) > 1 and _POLICY_SIGN.search(text):
         yield commands.in_loose_fields
+    if signs and any(sign in encoded for sign in entering.SIGNS):
+        yield entering.credentials
     if vocabulary.has_label(text):
         if b"|" in signs:
             yield logins.in_tables

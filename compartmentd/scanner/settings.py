@@ -25,7 +25,7 @@ SYNTAXES = {
     "mapping": rf"(?:{_QUOTE})?[ ]?:[ \t]{{0,40}}(?:[|>]-?\n[ \t]+)?",
     "argument": rf"(?:{_QUOTE},[ ]?|\()(?={_QUOTE})",  # define('DB_PASSWORD', 'x'), setPassword("x")
     "name and value": rf"""(?:{_QUOTE})?,?\s{{1,40}}"?value"?[ ]?[:=][ ]?""",  # Kubernetes, .NET, Spring
-    "element": r"""["']?>(?=[^<\n]{1,200}</)""",
+    "element": r"""["']?(?:[ ][\w:]{1,40}="[^"<>]{0,200}"){0,4}>(?=[^<\n]{1,200}</)""",
     "directive": r"[ \t]{1,40}",  # --password x, ENV DB_PASSWORD x
 }
 _SWITCH = re.compile(
@@ -47,6 +47,7 @@ _NOT_HOLDING = frozenset(
     class provider source store command cmd hint reset auth authentication location issuer audience scope""".split()
 )
 _NAME_IN_CODE = re.compile(r"[a-z]+(?:_[a-z]+)+|[a-z]+(?:[A-Z][a-z]+)+|value|input|text|(?i:pass(?:word|wd)_?\d?)")
+_RUN_TOGETHER = re.compile(r"(?:db|ssh|root|admin|bind|store|key)(?:pass|pwd?)")  # no word of any sentence
 _MORE_WORDS = re.compile(r"(?: [^\W_]+){1,11}(?=[ \t]*(?:\n|\Z))")
 _VARIABLE = re.compile(r"\w*_\w*|.*[a-z][A-Z].*|[A-Z]{2,}\d*|.*\..*")
 
@@ -136,12 +137,14 @@ def _is_setting(name: str, syntax: str, before: str, in_quotes: bool) -> bool:
         return (
             name.startswith("-")
             or name in ("bindpw", "rootpw")
-            or before.endswith(("ENV ", "ARG ", "setenv ", "setx ", "set ", "-x ", "-gx "))
+            or before.endswith(("ENV ", "ARG ", "#define ", "setenv ", "setx ", "set ", "-x ", "-gx "))
         )
     if name in ("PWD", "OLDPWD", "NOPASSWD") or (before.endswith(("/", "${")) and syntax == "mapping"):
         return before.endswith((";", "/:")) or name.startswith("_")
     if syntax == "argument":
         return not name.islower() or ("_" in name and in_quotes)
+    if syntax == "mapping" and _RUN_TOGETHER.fullmatch(name):
+        return True
     return (
         syntax != "mapping" or in_quotes or _VARIABLE.fullmatch(name) is not None or "-" in name.strip("-").lower()[:3]
     )

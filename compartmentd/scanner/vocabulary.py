@@ -46,7 +46,7 @@ def is_unspaced(character: str) -> bool:
     return character >= "\u0e00" and any(first <= character <= last for first, last in _RANGES)
 
 
-def _spellings(words: str) -> Iterator[str]:
+def spellings(words: str) -> Iterator[str]:
     for word in words.split():
         yield (word := word.replace("_", " "))
         # Not a single letter: "è" is "is", and "e" is "and".
@@ -72,7 +72,7 @@ def _label_table() -> dict[str, tuple[str, frozenset[str]]]:
     table: dict[str, tuple[str, frozenset[str]]] = {}
     for column in (*SURE, *DOUBTFUL):
         for name, language in LANGUAGES.items():
-            for word in _spellings(getattr(language, column)):
+            for word in spellings(getattr(language, column)):
                 first, languages = table.get(word, (column, frozenset()))
                 table[word] = (first, languages | {name})
     return table
@@ -114,7 +114,7 @@ class Grammar:
         self._columns: dict[str, set[str]] = {}
         for language in (ANY, LANGUAGES["en"], *own):
             for column in (*_FUNCTION, *_OTHER):
-                for word in _spellings(getattr(language, column)):
+                for word in spellings(getattr(language, column)):
                     self._columns.setdefault(word, set()).add(column)
         self._function = {word for word in self._columns if self.has(word, *_FUNCTION)}
         # As written: without its accent, the French ending of "expiré" is that of half of all words.
@@ -173,7 +173,7 @@ def is_product(word: str) -> bool:
 
 @cache
 def _often_chosen() -> frozenset[str]:
-    return FAVOURITE_WORDS.union(*(_spellings(language.chosen) for language in LANGUAGES.values()))
+    return FAVOURITE_WORDS.union(*(spellings(language.chosen) for language in LANGUAGES.values()))
 
 
 def is_often_chosen(word: str) -> bool:
@@ -188,7 +188,7 @@ def lists_with(word: str) -> Iterator[str]:
 
 @cache
 def _identifier_pattern() -> re.Pattern[str]:
-    words = {word for language in LANGUAGES.values() for word in _spellings(language.identifiers)}
+    words = {word for language in LANGUAGES.values() for word in spellings(language.identifiers)}
     short = {word for word in words if len(word) < _SHORT and word[0] < "\u0590"}
     return re.compile(f"(?<![a-zà-ӿ]){_any_of(short)}s?(?![a-zà-ӿ])|{_any_of(words - short)}")
 
@@ -216,7 +216,7 @@ def _grammar(names: frozenset[str]) -> Grammar:
 def _speakers() -> dict[str, set[str]]:
     table: dict[str, set[str]] = {}
     for name, language in LANGUAGES.items():
-        for word in _spellings(" ".join(getattr(language, column) for column in (*_FUNCTION, "states"))):
+        for word in spellings(" ".join(getattr(language, column) for column in (*_FUNCTION, "states"))):
             table.setdefault(word, set()).add(name)
     return table
 

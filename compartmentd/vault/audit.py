@@ -22,7 +22,8 @@ class AuditEntry(msgspec.Struct, frozen=True, omit_defaults=True):
     action: str
     wrote: tuple[bytes, ...] = ()  # ids of the records written at this clock
     erased: tuple[bytes, ...] = ()  # ids that became tombstones
-    read: tuple[bytes, ...] = ()  # ids of secrets revealed
+    read: tuple[bytes, ...] = ()  # ids of secrets revealed, or the first of a bulk read
+    more_read: int = 0  # records of a bulk read beyond those that `read` names
     searches: dict[str, int] = {}  # by caller, since the entry before
     lost: tuple[bytes, ...] = ()  # ids whose latest version a recovery could not save
     gaps: tuple[bytes, ...] = ()  # hashes of entries that a recovery could not save

@@ -27,6 +27,7 @@ class Change(msgspec.Struct, frozen=True):
     action: str
     records: Sequence[Record] = ()
     read: Sequence[str] = ()
+    more_read: int = 0
     searches: dict[str, int] = {}
     joins: Sequence[bytes] = ()  # further parents: a merged copy's tip, or the loose ends that a recovery found
     lost: Sequence[str] = ()
@@ -58,6 +59,7 @@ class Writing:
             wrote=tuple(bytes.fromhex(r.id) for r in fresh if r.kind != Kind.TOMBSTONE),
             erased=tuple(bytes.fromhex(r.id) for r in fresh if r.kind == Kind.TOMBSTONE),
             read=tuple(map(bytes.fromhex, change.read)),
+            more_read=change.more_read,
             searches=change.searches,
             lost=tuple(map(bytes.fromhex, change.lost)),
             gaps=tuple(change.gaps),
