@@ -46,6 +46,8 @@ def make_round(daemon: Daemon) -> None:
     if store.file_is_replaced():
         daemon.lock(CALLER, REPLACED)
     store.tally_searches()
+    with store.still():
+        store.rescan.note()  # or the unlock after a crash would scan the whole vault again
     if config.settings.expire_memories and not store.vault.read_only:
         from compartmentd.memory.expiry import remove_expired
 
