@@ -19,7 +19,7 @@ def remove_expired(store: Store, author: Author, now: float | None = None) -> in
         removed = 0
         for record_id in batch:
             if (memory := transaction.get(Memory, record_id)) and memory.expired(instant):
-                transaction.erase(record_id, _tombstone(transaction, memory))
+                transaction.erase(record_id, expiry_of(memory))
                 removed += 1
         return removed
 
@@ -30,10 +30,10 @@ def remove_expired(store: Store, author: Author, now: float | None = None) -> in
     return removed
 
 
-def _tombstone(view: lookup.View, memory: Memory) -> Tombstone:
+def expiry_of(memory: Memory) -> Tombstone:
     """If it was corrected, that must hold for a copy that has renewed it, or has its text under another id."""
     stone = Tombstone(EXPIRED, shortened=memory.lowered.get("expires", 0))
     if memory.current:
         return stone
-    fingerprint = lookup.fingerprint(view, memory)
+    fingerprint = lookup.text_fingerprint(memory)
     return replace(stone, superseded_by=memory.superseded_by, at=memory.superseded_at, fingerprint=fingerprint)

@@ -144,7 +144,7 @@ def check(life):
                 assert bool(by_text[text].tags) == (last["tagged"] > last["untagged"]) or not last["tagged"]
 
 
-@pytest.mark.parametrize("seed", [*range(30), 118, 447, 735])
+@pytest.mark.parametrize("seed", [*range(30), 118, 447, 735, 2195])
 def test_three_copies_converge_and_keep_just_what_was_meant_to_stay(blank, seed, monkeypatch):
     life = Life(blank, seed, monkeypatch)
     for _ in range(40):

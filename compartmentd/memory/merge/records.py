@@ -12,11 +12,13 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from compartmentd.memory import history, lookup, stamps, types, widening
+from compartmentd.memory.expiry import expiry_of
 from compartmentd.memory.merge import versions
 from compartmentd.memory.merge.verdicts import Side, reached
 from compartmentd.memory.placing import same_text
 from compartmentd.memory.store import Store
 from compartmentd.memory.types import (
+    EXPIRED,
     SOURCE_ERASED,
     Grant,
     InstalledPack,
@@ -153,14 +155,20 @@ class MergedRecords(lookup.Overlay):
     def _merge_erased(self, earlier: Record, later: Record, concurrent: bool) -> Record:
         erased, other = (later, earlier) if later.kind == Kind.TOMBSTONE else (earlier, later)
         stone, live = types.decode_tombstone(erased.value), _decode(other)
+
+        def erased_by(firmer: Tombstone) -> Record:
+            return Record(erased.id, Kind.TOMBSTONE, erased.value if firmer == stone else msgpack.encode(firmer))
+
         if other.kind == Kind.TOMBSTONE:
             rival = types.decode_tombstone(other.value)
             firmer = versions.merge_tombstones(stone, rival)
             if concurrent and firmer.is_forget and (into := stone.into or rival.into):
                 self._erased_twins.append((erased.id, into, firmer))
-            return Record(erased.id, Kind.TOMBSTONE, erased.value if firmer == stone else msgpack.encode(firmer))
+            return erased_by(firmer)
         if kept := versions.survivor(live, stone, self._now):
             return replace(other, value=other.value if kept == live else types.encode(kept, other.value), revision=None)
+        if stone.reason == EXPIRED and isinstance(live, Memory):  # what this side knew must bind a third copy's renewal
+            return erased_by(versions.merge_tombstones(stone, expiry_of(live)))
         if concurrent and stone.into and isinstance(live, Memory | Relation):
             self._edited_twins.append(live)
         if isinstance(live, Secret) and live.captured:
