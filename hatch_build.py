@@ -1,7 +1,5 @@
 """Fill `compartmentd/bundled` with what the package carries and git does not. Also runs as a script."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import sys

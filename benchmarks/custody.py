@@ -6,8 +6,6 @@ The vault is filled in this process, with one audit entry for each memory and wi
 repeated: what is timed does not depend on what the vectors mean. Times include starting the command.
 """
 
-from __future__ import annotations
-
 import json
 import shutil
 import statistics

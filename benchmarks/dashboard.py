@@ -5,8 +5,6 @@
 The vault is written directly. Only its first 3,000 texts are embedded, and the rest repeat their features.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import os

@@ -1,7 +1,5 @@
 """Make a large vault quickly, by writing it directly and embedding only its first texts."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Iterable, Iterator

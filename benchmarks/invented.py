@@ -1,7 +1,5 @@
 """An invented person's memories and relations, in any number, as `compartment import` takes them."""
 
-from __future__ import annotations
-
 import random
 import time
 from collections.abc import Iterator

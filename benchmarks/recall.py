@@ -6,8 +6,6 @@ A set is a JSON file: `memories` (objects as `import` takes them), `questions` (
 Or it is a text file in the format of tests/recall/personal.txt, where each language gets a vault.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import math

@@ -1,7 +1,5 @@
 """Time every tool and the everyday commands at several sizes of vault, and searches during the import that fills it."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import subprocess

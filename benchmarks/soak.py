@@ -1,7 +1,5 @@
 """Many clients at once, for minutes: does any call fail, does memory level off, and is the daemon then idle?"""
 
-from __future__ import annotations
-
 import argparse
 import json
 import random

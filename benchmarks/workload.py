@@ -1,7 +1,5 @@
 """Memories and questions to time with, made from the English recall sets."""
 
-from __future__ import annotations
-
 import json
 import random
 import time

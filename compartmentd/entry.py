@@ -1,7 +1,5 @@
 """The installed commands. `serve` and the hooks start on every prompt, so they run before argparse is loaded."""
 
-from __future__ import annotations
-
 import sys
 
 from compartmentd.client.options import parse_flags

@@ -1,7 +1,5 @@
 """Every failure that a user can meet, named by their situation, with a stable code and exit status."""
 
-from __future__ import annotations
-
 
 class CompartmentError(Exception):
     code, exit_status = "failed", 1

@@ -1,7 +1,5 @@
 """The settings file beside a vault, `{"settings": {...}}`, and the settings that are in force."""
 
-from __future__ import annotations
-
 import json
 import logging
 import os

@@ -1,7 +1,5 @@
 """Our memory provider in Hermes Agent. Unlike an MCP server, a provider is told who takes part in each chat."""
 
-from __future__ import annotations
-
 import shutil
 from pathlib import Path
 

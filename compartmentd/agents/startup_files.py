@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from compartment_shim.schemas import tool_list
 from compartmentd.agents.editors import ConfigError
@@ -21,7 +21,6 @@ from compartmentd.protocol.tools import INSTRUCTIONS
 MAX_BYTES = 64 << 20
 _DENSE = re.compile("[\u2e80-\ud7ff\uf900-\uffef\U00010000-\U0010ffff]")  # CJK, and emoji
 
-T = TypeVar("T")
 
 OPENCLAW_FILES = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "BOOTSTRAP.md", "MEMORY.md")
 OPENCLAW_RETIRED = ("TOOLS.md", "HEARTBEAT.md")
@@ -46,7 +45,7 @@ class Load:
     limit: str = ""
 
     @classmethod
-    def of(cls, file: object, raw: str, injected: str, limit: str = "", status: str = "") -> "Load":
+    def of(cls, file: object, raw: str, injected: str, limit: str = "", status: str = "") -> Load:
         status = status or ("ok" if injected == raw else "truncated" if injected else "over the limit")
         return cls(str(file), len(raw), len(injected), estimate_tokens(raw), estimate_tokens(injected), status, limit)
 
@@ -161,7 +160,7 @@ LOADERS: dict[str, Callable[[Path], Iterator[Load]]] = {
 }
 
 
-def _setting(agent: str, path: tuple[str, ...], default: T) -> T:
+def _setting[T](agent: str, path: tuple[str, ...], default: T) -> T:
     with suppress(ConfigError):  # `doctor` is where a broken config is named
         value = agent_named(agent).open_config().editor.get(path)
         if isinstance(value, type(default)) and not (isinstance(value, int) and value < 0):

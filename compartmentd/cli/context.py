@@ -3,15 +3,12 @@
 from argparse import Namespace
 from collections.abc import Callable
 from functools import cached_property
-from typing import TypeVar
 
 from compartmentd.cli import output
 from compartmentd.client.compartment import Compartment
 from compartmentd.client.options import Options
 from compartmentd.protocol.declare import Operation
 from compartmentd.protocol.messages import Message
-
-R = TypeVar("R")
 
 
 class Context:
@@ -30,12 +27,12 @@ class Context:
     def client(self) -> Compartment:
         return Compartment.of(self.options, owner=True)
 
-    def long_call(self, label: str, operation: Operation[R]) -> R:
+    def long_call[R](self, label: str, operation: Operation[R]) -> R:
         """With a progress bar."""
         with output.progress(label) as advance:
             return self.client.call(operation, advance)
 
-    def report(self, result: R, readable: Callable[[R], object] | str, **more: object) -> None:
+    def report[R](self, result: R, readable: Callable[[R], object] | str, **more: object) -> None:
         """Print a result: as a line of text or through a function that prints; under `--json`, as JSON with `more`."""
         if self.json:
             output.print_json(vars(result) | more if isinstance(result, Message) else result)

@@ -1,7 +1,5 @@
 """Parse the command line, run one command, and turn a failure into a message and an exit status."""
 
-from __future__ import annotations
-
 import argparse
 import io
 import sys

@@ -1,7 +1,5 @@
 """Writing to the terminal. Whatever is printed here is made inert first."""
 
-from __future__ import annotations
-
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Asking for passphrases and for consent. A passphrase is never taken from the argument list."""
 
-from __future__ import annotations
-
 import os
 import sys
 from argparse import ArgumentParser, Namespace

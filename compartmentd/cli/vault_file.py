@@ -1,13 +1,10 @@
 """What the commands that work on the vault's whole file share: progress, a passphrase when needed, and findings."""
 
-from __future__ import annotations
-
 import os
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 from compartmentd import errors
 from compartmentd.cli import output, prompts
@@ -26,7 +23,6 @@ from compartmentd.unlocking import keychain
 from compartmentd.unlocking.keyfiles import read_keyfile
 from compartmentd.unlocking.startup import choose_keyfile
 
-R = TypeVar("R")
 SHOWN = 10
 
 
@@ -52,7 +48,7 @@ def offering_force() -> Iterator[None]:
         raise errors.AlreadyExists(error.message, "--force replaces it") from None
 
 
-def with_keys(
+def with_keys[R](
     context: Context, args: Namespace, label: str, operation: Operation[R], prompt: str = "Passphrase: "
 ) -> R:
     """Ask for the passphrase only if the daemon has not the keys."""

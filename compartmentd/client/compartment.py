@@ -1,7 +1,5 @@
 """`Compartment`, the client that scripts, the command line, the dashboard and the panel use."""
 
-from __future__ import annotations
-
 import os
 from contextlib import contextmanager
 
@@ -28,7 +26,7 @@ if TYPE_CHECKING:
     R = TypeVar("R")
 
 
-def _method(operation: Callable[P, Operation[R]]) -> Callable[Concatenate[Compartment, P], R]:
+def _method[**P, R](operation: Callable[P, Operation[R]]) -> Callable[Concatenate[Compartment, P], R]:
     """A method that takes an operation's arguments, and returns its reply."""
 
     def method(self: Compartment, /, *by_position: P.args, **by_name: P.kwargs) -> R:
@@ -119,7 +117,7 @@ class Compartment(Connection):
         """Lock state and counts. It answers without a vault too, and without a daemon."""
         try:
             return self.call(GetStatus())
-        except (errors.NoVault, errors.NotRunning):
+        except errors.NoVault, errors.NotRunning:
             return self.absent_status()
 
     def absent_status(self) -> Status:

@@ -1,7 +1,5 @@
 """A connection to the daemon of one vault, which starts it, and reconnects, as needed."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -140,10 +138,10 @@ class Connection:
             if frame:
                 stream.send(frame)
             kind, value = frames.receive(stream.read)
-        except (ConnectionError, EOFError):
+        except ConnectionError, EOFError:
             self.close()
             return None, None
-        except (TimeoutError, BlockingIOError):
+        except TimeoutError, BlockingIOError:
             raise errors.NotAnswering from None
         except OSError as error:
             raise errors.from_os_error(error) from None
@@ -192,9 +190,9 @@ class Connection:
                 return greeted
             if paths.is_same_vault(served, vault):  # a lock file that was copied with its vault names the original's
                 return self._greet(path, served, stopping=stopping)
-        except (TimeoutError, BlockingIOError):
+        except TimeoutError, BlockingIOError:
             raise
-        except (OSError, EOFError):
+        except OSError, EOFError:
             pass
         finally:
             if stream:

@@ -1,7 +1,5 @@
 """The flags that say which vault to reach, and as whom. Every command line of ours is read and written here."""
 
-from __future__ import annotations
-
 import os
 
 from compartmentd.protocol.callers import OWNER

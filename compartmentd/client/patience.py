@@ -1,7 +1,5 @@
 """How long a client waits for a silent daemon: for as long as it may be at work, but not for one that is stuck."""
 
-from __future__ import annotations
-
 from compartmentd.errors import NotAnswering
 
 IDLE_SECONDS = 6

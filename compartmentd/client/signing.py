@@ -1,7 +1,5 @@
 """The user's signing identity, an Ed25519 key in a PEM file that is made on first use, and signing a vault with it."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -29,7 +27,7 @@ def signing_key(named: str | None, tell: Callable[[str], object]) -> bytes:
         tell(f"Made a new signing identity in {path}.")
     try:
         key = pem.load_pem_private_key(path.read_bytes(), None)
-    except (ValueError, TypeError, UnsupportedAlgorithm):
+    except ValueError, TypeError, UnsupportedAlgorithm:
         key = None
     if not isinstance(key, Ed25519PrivateKey):
         raise InvalidInput(f"{path} is not an unencrypted Ed25519 private key in PEM")

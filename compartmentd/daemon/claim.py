@@ -1,7 +1,5 @@
 """What makes a process the one daemon of a vault: the lock that it holds, and the socket that the lock file names."""
 
-from __future__ import annotations
-
 import logging
 import os
 import threading

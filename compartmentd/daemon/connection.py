@@ -3,7 +3,7 @@
 import os
 import time
 from contextlib import ExitStack, closing, suppress
-from typing import Annotated, Any, NoReturn, TypeVar
+from typing import Annotated, Any, NoReturn
 
 import msgspec
 from msgspec import Meta
@@ -32,7 +32,6 @@ from compartmentd.system import paths
 from compartmentd.system.sockets import Stream
 from compartmentd.version import __version__
 
-T = TypeVar("T")
 HELLO_SECONDS = 10
 
 
@@ -165,7 +164,7 @@ class Connection:
         self._daemon.state.last_used = time.time()
 
 
-def _convert(message: object, shape: type[T]) -> T:
+def _convert[T](message: object, shape: type[T]) -> T:
     try:
         return msgspec.convert(message, shape)
     except msgspec.ValidationError as error:

@@ -3,8 +3,6 @@
 After an upgrade the two images are of different versions, so a field keeps its name, and a new one has a default.
 """
 
-from __future__ import annotations
-
 import os
 from typing import NoReturn
 

@@ -1,7 +1,5 @@
 """What the daemon does unasked: lock when idle, remove what has expired, and stop when nobody can reach it."""
 
-from __future__ import annotations
-
 import logging
 import time
 import traceback

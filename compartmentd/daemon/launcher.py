@@ -3,8 +3,6 @@
 This stage still has the user's environment and the network, which a password manager's command may need.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import os

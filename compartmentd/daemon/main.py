@@ -1,7 +1,5 @@
 """One image of the daemon's process. It starts locked; the launcher, or a lock, put it here by exec."""
 
-from __future__ import annotations
-
 import logging
 import sys
 

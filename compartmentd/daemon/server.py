@@ -4,8 +4,6 @@ Each connection is served by a worker thread of its own. The model, the scan and
 interpreter, so clients overlap, and a slow call or an unread socket holds up only its own thread.
 """
 
-from __future__ import annotations
-
 import logging
 from functools import partial
 

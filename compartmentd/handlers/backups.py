@@ -1,7 +1,5 @@
 """Backing up, restoring and recovering. All of it works while the vault is locked."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from pathlib import Path

@@ -1,7 +1,5 @@
 """What is put before a model unasked: a briefing, the few memories that bear on a prompt, and requests to store."""
 
-from __future__ import annotations
-
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable

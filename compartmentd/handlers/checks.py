@@ -1,7 +1,5 @@
 """Verifying the vault, reading its audit chain, and signing it. All of it works while the vault is locked."""
 
-from __future__ import annotations
-
 import sys
 from collections import deque
 from collections.abc import Generator

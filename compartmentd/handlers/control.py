@@ -1,7 +1,5 @@
 """The daemon and its lock. A locked daemon answers all of these."""
 
-from __future__ import annotations
-
 import os
 from functools import partial
 

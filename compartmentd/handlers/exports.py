@@ -1,7 +1,5 @@
 """Exporting memories and relations, and taking in an encrypted export's chunks."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -88,7 +86,7 @@ def import_chunk(request: Request, given: ImportChunk) -> ImportedChunk:
     plain = sealed_export.open_chunk(given.ticket, given.number, given.chunk, last=given.last)
     try:
         opened = msgpack.decode(plain, type=Chunk)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except msgspec.DecodeError, UnicodeDecodeError, RecursionError:
         raise BadExport from None
     if len(opened.items) > MAX_IMPORT_BATCH or not all(_is_id(secret.id) for secret in opened.secrets):
         raise BadExport

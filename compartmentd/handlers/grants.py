@@ -1,7 +1,5 @@
 """The owner's changes to who may see what."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from msgspec.structs import replace

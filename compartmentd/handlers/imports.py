@@ -1,7 +1,5 @@
 """Importing a batch of items, or mirroring Markdown files. Good items are stored and bad ones named."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor

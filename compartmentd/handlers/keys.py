@@ -1,7 +1,5 @@
 """Changing the passphrase, the keyfile and the keys."""
 
-from __future__ import annotations
-
 from contextlib import closing
 
 from compartmentd.handlers.request import Request, handles_request

@@ -1,7 +1,5 @@
 """Storing, reading and forgetting one memory."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Container
 

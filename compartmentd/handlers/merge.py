@@ -1,7 +1,5 @@
 """Merging another vault, or a copy of this one, into it."""
 
-from __future__ import annotations
-
 from compartmentd.errors import VaultDamaged
 from compartmentd.handlers.request import Request, handles_request
 from compartmentd.handlers.vault_file import VaultFile

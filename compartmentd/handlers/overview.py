@@ -1,7 +1,5 @@
 """The vault at a glance, for its owner: running counts, one page of memories, and a readable part of the relations."""
 
-from __future__ import annotations
-
 import heapq
 from collections import Counter, deque
 from datetime import date, datetime, timedelta
@@ -76,7 +74,7 @@ def overview(call: Call, _: GetOverview) -> Overview:
 
 def _growth(call: Call, authors: Ints, created: Floats) -> Growth:
     """How many of today's memories each author had stored by the end of some days, the last of which is today."""
-    first = datetime.fromtimestamp(created.min(initial=call.now), call.zone).date()
+    first = datetime.fromtimestamp(float(created.min(initial=call.now)), call.zone).date()
     span = max((call.today - first).days + 1, FEWEST_DAYS)
     step = -(-span // MOST_STEPS)
     last = call.today.toordinal()

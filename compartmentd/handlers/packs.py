@@ -1,7 +1,5 @@
 """Building, installing and removing packs."""
 
-from __future__ import annotations
-
 from compartmentd import scanner
 from compartmentd.errors import BadPack, InvalidInput, NotFound
 from compartmentd.handlers.request import handles

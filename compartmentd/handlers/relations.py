@@ -1,7 +1,5 @@
 """Linking entities, and looking their relations up."""
 
-from __future__ import annotations
-
 import math
 from datetime import datetime
 

@@ -1,12 +1,10 @@
 """A request that has passed the gate, and how a function becomes the handler of an operation."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import import_module
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol
 
 from compartmentd.memory.access import Access, Identity
 from compartmentd.memory.call import Call
@@ -14,11 +12,6 @@ from compartmentd.memory.lock_state import LockState
 from compartmentd.protocol.declare import Declaration
 from compartmentd.protocol.registry import OPERATIONS
 from compartmentd.settings import Config, LiveConfig
-
-G = TypeVar("G")
-R = TypeVar("R")
-G_co = TypeVar("G_co", covariant=True)
-R_co = TypeVar("R_co", covariant=True)
 
 
 class Channel(Protocol):
@@ -57,19 +50,19 @@ class Request:
         return Access(self.who, store.catalog.grants if store else {}, self.config)
 
 
-class _Operation(Protocol[G_co, R_co]):
+class _Operation[G, R](Protocol):
     """An operation's class, as that which ties its arguments to its reply."""
 
     @property
     def declared(self) -> Declaration: ...
-    def of(self, checked: dict[str, Any]) -> G_co: ...
-    def read_reply(self, value: object) -> R_co: ...
+    def of(self, checked: dict[str, Any]) -> G: ...
+    def read_reply(self, value: object) -> R: ...
 
 
 _handlers: dict[str, Callable[[Request, Any], object]] = {}
 
 
-def handles(operation: _Operation[G, R]) -> Callable[[Callable[[Call, G], R]], None]:
+def handles[G, R](operation: _Operation[G, R]) -> Callable[[Callable[[Call, G], R]], None]:
     """For a handler that needs only the unlocked vault."""
 
     def register(handler: Callable[[Call, G], R]) -> None:
@@ -78,7 +71,7 @@ def handles(operation: _Operation[G, R]) -> Callable[[Callable[[Call, G], R]], N
     return register
 
 
-def handles_request(operation: _Operation[G, R]) -> Callable[[Callable[[Request, G], R]], None]:
+def handles_request[G, R](operation: _Operation[G, R]) -> Callable[[Callable[[Request, G], R]], None]:
     """For one that needs the daemon's state, or the way back to its client. Either kind is reached through the gate."""
 
     def register(handler: Callable[[Request, G], R]) -> None:

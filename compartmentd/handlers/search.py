@@ -1,7 +1,5 @@
 """Finding memories, and making the search data again."""
 
-from __future__ import annotations
-
 import gc
 import os
 

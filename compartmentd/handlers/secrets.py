@@ -1,7 +1,5 @@
 """The secret store. A secret is a record with no features, so no index ever sees it."""
 
-from __future__ import annotations
-
 import re
 from itertools import count
 

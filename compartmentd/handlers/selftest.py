@@ -1,7 +1,5 @@
 """Round trips through the cipher, the model, the index and the vault. They leave no trace."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 

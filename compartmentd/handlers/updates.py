@@ -1,7 +1,5 @@
 """Changing a memory in place: what surrounds its text, or a value that was taken for a credential."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from msgspec.structs import replace

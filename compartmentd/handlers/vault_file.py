@@ -1,7 +1,5 @@
 """Work on a vault's file, with the unlocked vault's keys or those of a passphrase that is given for the purpose."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext

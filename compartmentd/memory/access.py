@@ -1,7 +1,5 @@
 """Who may read and write which namespace. Every path to a memory, a relation or a count asks here."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Annotated
 

@@ -1,14 +1,12 @@
 """One request to an unlocked vault: who asks, when, and what they may see and change."""
 
-from __future__ import annotations
-
 import re
 import time
 from collections.abc import Callable
 from datetime import date, datetime
 from difflib import get_close_matches
 from hashlib import blake2b
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -26,9 +24,6 @@ if TYPE_CHECKING:  # a locked daemon has loaded neither the model nor its librar
     from compartmentd.memory.store import Store
     from compartmentd.memory.transaction import Transaction
 
-R = TypeVar("R")
-V = TypeVar("V", bound=Memory | Relation)
-T = TypeVar("T", Memory, Relation)
 
 MIN_PREFIX = 6
 MAX_SUGGESTED = 60  # characters, so that the smallest briefing has room for it
@@ -68,7 +63,7 @@ class Call:
         """Random, yet the same if this request is sent again: the id itself shows that it was applied."""
         return blake2b(f"{position} {self.who.caller}".encode(), key=self._token, digest_size=16).hexdigest()
 
-    def admit(self, value: V) -> Admitted[V]:
+    def admit[V: Memory | Relation](self, value: V) -> Admitted[V]:
         item = admit(value, self._naming_key(value))
         if item.secrets and isinstance(value, Memory):
             same = self.catalog.find(Memory, lookup.same_text(value))
@@ -88,7 +83,7 @@ class Call:
         origin = value.origin if isinstance(value, Memory) else None
         return blake2b(f"{self.who.caller} {origin}".encode() if origin else self._token, key=salt).digest()
 
-    def write(self, action: str, plan: Callable[[Transaction], R]) -> R:
+    def write[R](self, action: str, plan: Callable[[Transaction], R]) -> R:
         return self.store.write(self.author, action, plan)
 
     def target_namespace(self, named: str | None) -> str:
@@ -152,7 +147,9 @@ class Call:
         source = (view or self.catalog).source_of(value)
         return source is None or self.sees(source)
 
-    def resolve(self, value_type: type[T], named: str, field: str, view: View | None = None) -> T:
+    def resolve[T: (Memory, Relation)](
+        self, value_type: type[T], named: str, field: str, view: View | None = None
+    ) -> T:
         """By id or unambiguous prefix. What the caller may not read is answered as if it did not exist."""
         view, prefix = view or self.catalog, named.strip().lower()
         ids = [prefix] if len(prefix) == 32 else self.catalog.ids_starting(prefix) if _HEX.fullmatch(prefix) else []
@@ -164,7 +161,7 @@ class Call:
             raise NotFound(f"{field}: no {noun} has this id", f"use an id from a reply, or {MIN_PREFIX}+ of its digits")
         return found[0]
 
-    def to_erase(self, value_type: type[T], named: str, field: str, view: View) -> T | None:
+    def to_erase[T: (Memory, Relation)](self, value_type: type[T], named: str, field: str, view: View) -> T | None:
         """None if this request was sent again, and finds its work done."""
         record_id = named.strip().lower()
         if self.resent and view.knows(record_id) and not view.value(record_id):

@@ -4,8 +4,6 @@ One writer at a time applies changes. Readers take no lock: each step here leave
 that finds an id whose value has just gone passes over it.
 """
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """How far the wall clock is believed, for erasing what has expired: a wrong clock must cost no memory."""
 
-from __future__ import annotations
-
 import time
 from pathlib import Path
 

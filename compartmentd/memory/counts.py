@@ -4,8 +4,6 @@ Only the catalog's writer changes them. Readers take no lock: each copy that the
 interpreter. A name goes with the last value that holds it, so nothing forgotten lingers here.
 """
 
-from __future__ import annotations
-
 from array import array
 from collections import Counter
 

@@ -1,7 +1,6 @@
 """Taking in memories and relations from a file, with their ids and history. An old file undoes no correction."""
 
 from collections.abc import Callable, Container, Sequence
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -14,7 +13,6 @@ from compartmentd.memory.placing import duplicate_of, holder, is_known, merge_du
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Memory, Relation
 
-R = TypeVar("R")
 Item = Admitted[Memory | Relation]
 
 
@@ -55,7 +53,7 @@ class ImportState:
         self.formers = Formers()
         self._rehearsal = Transaction(call.catalog)  # what a dry run would have stored so far
 
-    def embed(self, call: Call, items: Sequence[Item]) -> None:
+    def embed[V: Memory | Relation](self, call: Call, items: Sequence[Admitted[V]]) -> None:
         """Embed what looks new, ahead of the write's turn. Repeating an import costs no embedding."""
         if self.dry_run:
             for item in items:
@@ -67,7 +65,7 @@ class ImportState:
         supersede(transaction, old, successor_id, now)
         self.formers.note(replace(old, superseded_at=now), self.history)
 
-    def write(self, call: Call, action: str, plan: Callable[[Transaction], R]) -> R:
+    def write[R](self, call: Call, action: str, plan: Callable[[Transaction], R]) -> R:
         return self._rehearsal.run(plan)[0] if self.dry_run else call.write(action, plan)
 
 

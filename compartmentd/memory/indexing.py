@@ -3,8 +3,6 @@
 The vault keeps features labelled with the model and the analyser that made them. In RAM they are bare.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from itertools import islice
 

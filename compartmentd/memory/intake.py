@@ -3,12 +3,10 @@
 A transaction accepts only what came through here, so a later way of storing cannot forget either step.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping, Sequence
 from hashlib import blake2b
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
@@ -20,9 +18,6 @@ from compartmentd.memory.types import Memory, Relation, is_current
 from compartmentd.scanner.judging import looks_random, names_credential
 from compartmentd.scanner.references import CAPTURED, SCHEME
 
-T = TypeVar("T", bound=Memory | Relation)
-T_co = TypeVar("T_co", bound=Memory | Relation, covariant=True)
-
 if TYPE_CHECKING:
     from compartmentd.recall.model.features import Featurizer
 
@@ -33,25 +28,25 @@ _LIST_ITEM = re.compile(r"^[ \t]*(?:[-*+•]|\d{1,3}[.)])[ \t]+\S", re.MULTILINE
 _HEADING = re.compile(r"^#{1,6}[ \t]+(\S)", re.MULTILINE)
 
 
-class Admitted(msgspec.Struct, Generic[T_co]):
-    value: T_co
+class Admitted[V: Memory | Relation](msgspec.Struct):
+    value: V
     secrets: dict[str, str]  # by name
     features: bytes = b""
     label: str = ""  # of the model that made the features
 
-    def as_value(self, value: T) -> Admitted[T]:
+    def as_value[T: Memory | Relation](self, value: T) -> Admitted[T]:
         """The same text or triple, with other fields around it."""
         return Admitted(value, self.secrets, self.features, self.label)
 
 
-def admit(value: T, key: bytes) -> Admitted[T]:
+def admit[T: Memory | Relation](value: T, key: bytes) -> Admitted[T]:
     for field in types.LOOKED_UP:
         if scanner.find(getattr(value, field, None) or ""):
             raise InvalidInput(f"{field}: it holds what looks like a credential")
     return scrub(value, key)
 
 
-def scrub(value: T, key: bytes) -> Admitted[T]:
+def scrub[T: Memory | Relation](value: T, key: bytes) -> Admitted[T]:
     """With a reference in place of each credential. Under one key a value always gets the same name."""
     secrets: dict[str, str] = {}
 
@@ -82,7 +77,7 @@ def _in_object(relation: Relation) -> list[scanner.Found]:
     return [each for each in found if each.start >= 0] or scanner.find(text)
 
 
-def put_back(value: T, secrets: Mapping[str, str]) -> Admitted[T]:
+def put_back[T: Memory | Relation](value: T, secrets: Mapping[str, str]) -> Admitted[T]:
     """With these secrets, by name, in place of their references, for good."""
     changes = _rewritten(value, lambda _, text: CAPTURED.sub(lambda found: secrets.get(found[1], found[0]), text))
     return Admitted(replace(value, **changes, not_secret=True), {})
@@ -97,7 +92,7 @@ def _rewritten(value: Memory | Relation, rewrite: Callable[[str, str], str]) -> 
     }
 
 
-def embed(admitted: Sequence[Admitted[Memory | Relation]], featurizer: Featurizer) -> None:
+def embed[V: Memory | Relation](admitted: Sequence[Admitted[V]], featurizer: Featurizer) -> None:
     """Give each current memory its features. This is the slow part of a write, so it runs before the write's turn."""
     waiting = [
         (item, item.value.text) for item in admitted if is_current(item.value) and item.label != featurizer.label

@@ -1,7 +1,5 @@
 """Whether the daemon's vault is locked, and the trying of passphrases that unlocks it."""
 
-from __future__ import annotations
-
 import gc
 import logging
 import threading

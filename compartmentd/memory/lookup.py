@@ -1,11 +1,8 @@
 """Finding values by exact keys, the same way in what is committed and in a write in the making."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from hashlib import sha256
-from typing import TypeVar
 
 from msgspec import msgpack
 
@@ -15,7 +12,6 @@ from compartmentd.scanner.references import CAPTURED, SCHEME
 
 Key = tuple[object, ...]
 
-V = TypeVar("V", bound=Value)
 
 FORKS_INDEXED = 20  # of what a memory replaced. A text that returns again and again gathers thousands
 
@@ -158,17 +154,17 @@ class View(ABC):
     @abstractmethod
     def ids(self, key: Key) -> list[str]: ...
 
-    def get(self, value_type: type[V], record_id: str) -> V | None:
+    def get[V: Value](self, value_type: type[V], record_id: str) -> V | None:
         value = self.value(record_id)
         return value if isinstance(value, value_type) else None
 
-    def find(self, value_type: type[V], key: Key) -> list[V]:
+    def find[V: Value](self, value_type: type[V], key: Key) -> list[V]:
         return [value for record_id in self.ids(key) if (value := self.get(value_type, record_id))]
 
     def source_of(self, relation: Relation) -> Memory | None:
         return self.get(Memory, relation.src_id) if relation.src_id else None
 
-    def every(self, value_type: type[V]) -> list[V]:
+    def every[V: Value](self, value_type: type[V]) -> list[V]:
         return self.find(value_type, of_type(value_type))
 
 

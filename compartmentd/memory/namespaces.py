@@ -1,17 +1,13 @@
 """Namespace names: one namespace is the same in any letter case or Unicode form."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import TypeVar
 
 from compartmentd.memory.types import PACKS
 from compartmentd.protocol.params import MAIN
 from compartmentd.protocol.projects import CAPTURES
 from compartmentd.recall.text.folding import fold
 
-T = TypeVar("T")
 CORRESPONDENTS = ("peer/", "group/", "channel/")
 _BEFORE_ID = (*CORRESPONDENTS, CAPTURES)  # two people, or two folders, may differ in case alone
 RESERVED = (MAIN, "daily", *(prefix + "*" for prefix in (PACKS, *_BEFORE_ID)))
@@ -25,7 +21,7 @@ def key(name: str) -> str:
     return prefix + rest if prefix in _BEFORE_ID else fold(name)
 
 
-def best_matches(rules: Mapping[str, T], namespace: str) -> list[T]:
+def best_matches[T](rules: Mapping[str, T], namespace: str) -> list[T]:
     """The value of each spelling of the closest rule. An exact name beats the longest prefix (`hr/*`)."""
     name, found = key(namespace), dict[tuple[bool, int], list[T]]()
     for pattern, value in rules.items():

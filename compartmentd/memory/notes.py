@@ -2,7 +2,6 @@
 
 import logging
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
@@ -10,13 +9,11 @@ from compartmentd.system import paths
 from compartmentd.system.files import write_file
 from compartmentd.system.permissions import make_private_folder
 
-N = TypeVar("N", bound=msgspec.Struct)
 
-
-def read_note(vault: Path, kind: type[N]) -> N | None:
+def read_note[N: msgspec.Struct](vault: Path, kind: type[N]) -> N | None:
     try:
         return msgspec.json.decode(_path(vault, kind).read_bytes(), type=kind)
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return None
 
 

@@ -3,8 +3,6 @@
 Its facts are added to the catalog, but are no records of the vault.
 """
 
-from __future__ import annotations
-
 import re
 import struct
 from collections.abc import Collection, Iterable, Sequence
@@ -122,7 +120,7 @@ def fits(pack: Pack, featurizer: Featurizer) -> bool:
         return False
     try:
         add_pack(Catalog(featurizer), pack, None)
-    except (ValueError, IndexError, struct.error, msgspec.DecodeError):
+    except ValueError, IndexError, struct.error, msgspec.DecodeError:
         return False
     return True
 

@@ -1,7 +1,5 @@
 """What a recovery adds to the authentic records, so that no loss brings back a memory or opens a door."""
 
-from __future__ import annotations
-
 import time
 
 from compartmentd.memory import types

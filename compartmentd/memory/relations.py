@@ -1,8 +1,6 @@
 """Relations between entities, each valid for a period and tied to the memory that it came from, and how a link
 adds, restates or ends one."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

@@ -7,14 +7,11 @@ accident, and what was taken away on purpose stays away.
 
 import math
 from hashlib import sha256
-from typing import TypeVar
 
 from msgspec.structs import replace
 
 from compartmentd.memory.types import Memory, Relation, Statement
 from compartmentd.recall.text.folding import fold
-
-T = TypeVar("T", bound=Memory | Relation)
 
 MAX_STAMPS = 256
 TICK = 0.001
@@ -43,7 +40,7 @@ def wording(value: Memory | Relation) -> dict[str, object]:
     return {name: getattr(value, name) for name in (*names, "not_secret")}
 
 
-def stamped(before: Memory | Relation, after: T, now: float, *, reworded: bool = False) -> T:
+def stamped[T: Memory | Relation](before: Memory | Relation, after: T, now: float, *, reworded: bool = False) -> T:
     """Its stamps are later than all before them, even if this machine's clock is behind."""
     was, becomes = strengths(before), strengths(after)
     changes = {field: becomes.get(field, 0) > was.get(field, 0) for field, _ in was.items() ^ becomes.items()}
@@ -59,12 +56,12 @@ def stamped(before: Memory | Relation, after: T, now: float, *, reworded: bool =
     )
 
 
-def restated(value: T, field: str, now: float) -> T:
+def restated[T: Memory | Relation](value: T, field: str, now: float) -> T:
     """Given again on purpose, though unchanged."""
     return replace(value, raised=latest(value.raised, {field: max(now, TICK + last_set(value, field))}))
 
 
-def as_stated(value: T) -> T:
+def as_stated[T: Memory | Relation](value: T) -> T:
     """With a stamp for each field that it was stored with."""
     given = {field: value.created for field, strength in strengths(value).items() if strength}
     return replace(value, raised=latest(value.raised, given))

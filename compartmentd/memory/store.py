@@ -1,14 +1,12 @@
 """An unlocked vault with its catalog. Every change of either is made here."""
 
-from __future__ import annotations
-
 import logging
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -31,8 +29,6 @@ from compartmentd.vault.repair import rescue, rewrite
 from compartmentd.vault.repair.salvage import Remains
 from compartmentd.vault.vault import OtherCopy, Vault
 from compartmentd.vault.writing import Change
-
-R = TypeVar("R")
 
 SAME_READ_SECONDS = 10
 READS_NAMED = 50  # or a script that lists everything each hour would outgrow the vault
@@ -94,7 +90,7 @@ class Store:
             self.require_open()
             return self.vault.callers()
 
-    def write(self, author: Author, action: str, plan: Callable[[Transaction], R]) -> R:
+    def write[R](self, author: Author, action: str, plan: Callable[[Transaction], R]) -> R:
         """Run a plan and make its changes durable. Writes that wait together commit together."""
         reply: R = self._submit(_Job(Change(author, action), plan, False, Future()))
         return reply

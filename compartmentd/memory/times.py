@@ -1,7 +1,5 @@
 """Days, instants and durations as people and models write them. An ambiguous one is refused, never guessed."""
 
-from __future__ import annotations
-
 import calendar
 import math
 import re
@@ -36,7 +34,7 @@ def zone_of(name: str, utc_offset: int) -> tzinfo:
     """A client's time zone, from its `TZ` or `/etc/localtime`; failing that, its present offset."""
     try:
         return ZoneInfo(name.lstrip(":").rpartition("zoneinfo/")[2])
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         return timezone(timedelta(seconds=utc_offset))
 
 

@@ -1,11 +1,8 @@
 """Writes in the making. A plan reads and changes a transaction, and sees the writes that will commit along with it."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 from msgspec import msgpack
 from msgspec.structs import replace
@@ -16,8 +13,6 @@ from compartmentd.memory.intake import Admitted, embed
 from compartmentd.memory.stamps import stamped
 from compartmentd.memory.types import Grant, InstalledPack, Memory, Relation, Secret, Tombstone, Value, is_superseded
 from compartmentd.vault.records import Kind, Record
-
-R = TypeVar("R")
 
 
 def random_id() -> str:
@@ -33,7 +28,7 @@ class Transaction(lookup.Overlay):
         self._features: dict[str, bytes] = {}
         self._tombstones: dict[str, Tombstone] = {}
 
-    def run(self, plan: Callable[[Transaction], R]) -> tuple[R, list[Record]]:
+    def run[R](self, plan: Callable[[Transaction], R]) -> tuple[R, list[Record]]:
         """Run one plan, and give its reply and its records. If it raises, it leaves nothing behind."""
         try:
             reply = plan(self)
@@ -56,12 +51,12 @@ class Transaction(lookup.Overlay):
     def knows(self, record_id: str) -> bool:
         return record_id in self._own or record_id in self._earlier or self.catalog.knows(record_id)
 
-    def add(self, item: Admitted[Memory | Relation]) -> None:
+    def add[V: Memory | Relation](self, item: Admitted[V]) -> None:
         embed([item], self.catalog.featurizer)  # nothing to do, unless the model has just been changed
         self.keep_secrets(item, item.value)
         self._set(item.value, item.features)
 
-    def keep_secrets(self, item: Admitted[Memory | Relation], referrer: Memory | Relation) -> None:
+    def keep_secrets[V: Memory | Relation](self, item: Admitted[V], referrer: Memory | Relation) -> None:
         """Store the credentials taken out of an item that `referrer` refers to. None ever overwrites a name."""
         for name in lookup.references(referrer):
             if (secret := item.secrets.get(name)) and not self.ids(lookup.secret_named(name)):

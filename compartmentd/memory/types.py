@@ -3,8 +3,6 @@
 A stored field is declared here alone. The vault keeps it, and export and import carry it, unless it is in LOCAL_FIELDS.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from hashlib import sha256
 from typing import NewType, TypeGuard

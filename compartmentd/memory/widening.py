@@ -1,7 +1,5 @@
 """Keeping an older file from widening access: its grants hold only as far as those in force allow too."""
 
-from __future__ import annotations
-
 import logging
 import time
 from collections.abc import Iterable, Mapping

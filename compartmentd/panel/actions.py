@@ -2,7 +2,6 @@
 
 import os
 import threading
-from typing import TypeVar
 
 from compartmentd import settings
 from compartmentd.client.compartment import Compartment
@@ -19,7 +18,6 @@ from compartmentd.unlocking import keychain
 from compartmentd.unlocking.keyfiles import read_keyfile
 from compartmentd.unlocking.startup import choose_keyfile
 
-R = TypeVar("R")
 LISTED = 50
 PATIENCE_SECONDS = 10
 
@@ -29,7 +27,7 @@ class Actions:
         self.options, self._vault = options, options.vault
         self._entrance: Entrance | None = None
 
-    def call(self, operation: Operation[R], *, start: bool = False) -> R:
+    def call[R](self, operation: Operation[R], *, start: bool = False) -> R:
         with Compartment.of(self.options, owner=True, projects="all", start=start) as client:
             return client.call(operation)
 

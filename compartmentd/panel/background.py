@@ -5,11 +5,8 @@ import tkinter as tk
 from collections.abc import Callable
 from functools import partial
 from queue import SimpleQueue
-from typing import TypeVar
 
 from compartmentd.errors import CompartmentError
-
-T = TypeVar("T")
 
 DELIVERY_MILLISECONDS = 40
 
@@ -24,7 +21,7 @@ class Background:
         """From any thread: have Tk's thread do something."""
         self._finished.put(action)
 
-    def run(
+    def run[T](
         self, owner: tk.Misc, work: Callable[[], T], done: Callable[[T], object], failed: Callable[[], object] = tuple
     ) -> None:
         """`work` must not touch Tk. If `owner` is gone by its end, as after a lock, the outcome is dropped."""

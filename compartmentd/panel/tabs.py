@@ -1,7 +1,5 @@
 """The panel's tabs: memories, agents and options."""
 
-from __future__ import annotations
-
 import tkinter as tk
 from collections.abc import Callable
 from functools import partial

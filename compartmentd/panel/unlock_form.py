@@ -1,7 +1,5 @@
 """The form that creates the vault, or unlocks it."""
 
-from __future__ import annotations
-
 import tkinter as tk
 from collections.abc import Callable
 from tkinter import filedialog, ttk

@@ -1,7 +1,5 @@
 """The panel's window, which follows the vault's state."""
 
-from __future__ import annotations
-
 import sys
 import tkinter as tk
 from collections.abc import Callable

@@ -7,8 +7,6 @@ A part is progress (`{"done": n, "total": m}`) or data. A daemon that replaces i
 answer ahead, as the part `{"outcome": [kind, value]}`, and the new image ends with an OK that only says it is locked.
 """
 
-from __future__ import annotations
-
 import msgpack
 
 from compartmentd.errors import InvalidInput
@@ -34,7 +32,7 @@ def encode(message: object, limit: int = MAX_FRAME) -> bytes:
         raise InvalidInput("the text is not valid Unicode: it holds an invalid byte or a lone surrogate") from None
     except OverflowError:
         raise InvalidInput("a number does not fit in 64 bits") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InvalidInput("the arguments are nested too deeply (the limit is about 1,000 levels)") from None
     if len(body) > limit:
         raise InvalidInput(f"the request is {len(body):,} bytes; the limit is {limit:,}")

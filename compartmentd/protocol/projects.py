@@ -1,7 +1,5 @@
 """Which project a folder belongs to, and so which captured notes a client working in it may be shown."""
 
-from __future__ import annotations
-
 import os
 
 CAPTURES = "captures/"

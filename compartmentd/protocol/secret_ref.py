@@ -1,7 +1,5 @@
 """A SecretRef and its providers, in the form that OpenClaw gives them."""
 
-from __future__ import annotations
-
 import re
 from typing import Annotated, Literal
 

@@ -1,7 +1,5 @@
 """Turn untrusted arguments into bounded, typed ones, by their declarations."""
 
-from __future__ import annotations
-
 import json
 import re
 import unicodedata
@@ -9,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from functools import cache
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
@@ -17,11 +15,10 @@ from msgspec import Meta
 from compartmentd.errors import CompartmentError, InvalidInput
 from compartmentd.protocol.declare import Arguments, Param
 
-A = TypeVar("A", bound=Arguments)
 MAX_MOMENT = 64
 
 
-def read(kind: type[A], given: object, *, owner: bool = True, where: str = "") -> A:
+def read[A: Arguments](kind: type[A], given: object, *, owner: bool = True, where: str = "") -> A:
     return kind.of(check(kind.params, given, owner=owner, where=where))
 
 

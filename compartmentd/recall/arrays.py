@@ -82,7 +82,7 @@ def largest(values: Floats, count: int) -> Ints:
     else:
         contenders = np.arange(len(values))
     order: Ints = values[contenders].argsort(kind="stable")[::-1]
-    return np.take(contenders, order[:count])
+    return np.asarray(contenders[order[:count]])
 
 
 def first_of_each(values: Ints) -> Ints:

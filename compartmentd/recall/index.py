@@ -50,7 +50,7 @@ class Index:
 
     def select(self, filter: Filter) -> Ints:
         with self._lock:
-            return self._table.row.values[self._table.first_slots(filter)].astype(np.int64)
+            return np.asarray(self._table.row.values[self._table.first_slots(filter)], np.int64)
 
     def newest(self, filter: Filter, limit: int) -> list[int]:
         with self._lock:

@@ -49,7 +49,7 @@ def find(text: str, label: str = "") -> list[Found]:
     return sorted(reading.findings)
 
 
-def without_sentences(text: str, also: Iterable[tuple[int, int]] = ()) -> "_Reading":
+def without_sentences(text: str, also: Iterable[tuple[int, int]] = ()) -> _Reading:
     """The text as the weighing of sentences sees it, with these spans taken too. The weights are fitted to this."""
     reading = _Reading(text)
     reading.take(Found(start, end, "password") for start, end in also)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from enum import IntEnum
 from itertools import islice, takewhile
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from compartmentd.scanner import tokens, values, vocabulary
 from compartmentd.scanner.tokens import STOP, Token
@@ -26,8 +26,6 @@ _NAME_AFTER = re.compile(r"[_\\@(\[}>]|=\S|[-.][A-Za-z]|[\"']\s\w+=|[\"']\)[.;]"
 # What a text must have before these labels, which many sentences hold, are worth reading.
 _NEEDS = {"keys": re.compile(r"(?:\d|[a-z][A-Z])(?:(?<=[!-~]{6})|[!-~]{6})"), "logins": re.compile(r"[\d/:|]")}
 
-T = TypeVar("T")
-
 
 class Tie(IntEnum):
     NEAR = 0  # in the same sentence
@@ -42,7 +40,7 @@ class Candidate(NamedTuple):
     shape: Shape
 
 
-def read(text: str, columns: tuple[str, ...], reader: Callable[["Sentence"], T]) -> Iterator[tuple[int, T]]:
+def read[T](text: str, columns: tuple[str, ...], reader: Callable[[Sentence], T]) -> Iterator[tuple[int, T]]:
     """What `reader` makes of the sentence of each label, and where in the text that sentence's own text begins.
 
     A sentence reaches no further than the next few labels, which keeps the time linear. One that repeats is read once.

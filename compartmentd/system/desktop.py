@@ -1,7 +1,5 @@
 """The desktop: where its programs keep their configs, its keychain, and what opens at login."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys

@@ -21,7 +21,7 @@ def parse_json(text: str) -> object:
     """The value that the text starts with, or None if it is not JSON. Every number is a float."""
     try:
         return _json.make_scanner(_JsonRules)(text, 0)[0]  # type: ignore[arg-type]
-    except (StopIteration, RecursionError, ValueError, SystemError):  # the last is how it fails without `json` loaded
+    except StopIteration, RecursionError, ValueError, SystemError:  # the last is how it fails without `json` loaded
         return None
 
 

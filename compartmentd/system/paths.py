@@ -1,7 +1,5 @@
 """Where a vault and the files around it are. Paths are strings here: `pathlib` is slow to import."""
 
-from __future__ import annotations
-
 import os
 import time
 

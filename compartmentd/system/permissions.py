@@ -1,7 +1,5 @@
 """Who may open a file. What Compartment makes is its owner's alone, unless it is made to be passed on."""
 
-from __future__ import annotations
-
 import os
 import stat
 

@@ -1,7 +1,5 @@
 """This process: its deadline, its signals and its input, and how it goes into the background or is replaced."""
 
-from __future__ import annotations
-
 import os
 import sys
 

@@ -3,8 +3,6 @@
 A Python audit hook cannot see a socket that native code opens, so the network is shut by the kernel.
 """
 
-from __future__ import annotations
-
 import ctypes
 import errno
 import os

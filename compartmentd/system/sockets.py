@@ -1,7 +1,5 @@
 """Connections between the processes of one user: Unix sockets, at paths of any length."""
 
-from __future__ import annotations
-
 import os
 import sys
 
@@ -138,7 +136,7 @@ def listen(path: str) -> int:
 def is_listening(path: str) -> bool:
     try:
         Stream.connect(path, SILENCE_SECONDS).close()
-    except (TimeoutError, BlockingIOError):  # its queue is full
+    except TimeoutError, BlockingIOError:  # its queue is full
         return True
     except OSError:
         return False

@@ -1,7 +1,5 @@
 """Writing an export: encrypted, as JSON Lines, or as Markdown in the layout that agents keep and `import` reads."""
 
-from __future__ import annotations
-
 import json
 import re
 import time

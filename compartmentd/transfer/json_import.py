@@ -3,8 +3,6 @@
 Another program's record is recognised by its keys, never by a file's name.
 """
 
-from __future__ import annotations
-
 import codecs
 import io
 import json

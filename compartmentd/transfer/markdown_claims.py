@@ -1,7 +1,5 @@
 """Reading a Markdown file as separate claims: list items, sentences, table rows and code."""
 
-from __future__ import annotations
-
 import json
 import re
 import secrets

@@ -1,7 +1,5 @@
 """Bringing the vault in step with Markdown files, which stay the source of truth."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

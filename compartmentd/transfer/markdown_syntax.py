@@ -1,7 +1,5 @@
 """Parsing Markdown in bounded time and memory. The parser makes an object of about a kilobyte for every element."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -4,8 +4,6 @@ A keychain may wait for ever on a prompt, and its library is slow to import. So 
 a time limit, and a note in the state folder says whether there is anything to visit for.
 """
 
-from __future__ import annotations
-
 import os
 import subprocess
 from contextlib import suppress

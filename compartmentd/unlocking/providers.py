@@ -1,7 +1,5 @@
 """Resolving a SecretRef. A failure says why, and never quotes what a provider gave: that may be the secret."""
 
-from __future__ import annotations
-
 import json
 import os
 import subprocess

@@ -1,7 +1,5 @@
 """Whether, and with what, a vault is unlocked unasked: a stored passphrase, and the configured keyfile."""
 
-from __future__ import annotations
-
 import logging
 import os
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The audit chain: who did what, when, to which ids. Never a text or a query, which would outlive a shred."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 

@@ -3,8 +3,6 @@
 Inside the daemon nothing else may open the file: closing any other descriptor of it would drop SQLite's locks.
 """
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from collections.abc import Iterator

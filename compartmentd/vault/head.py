@@ -1,7 +1,5 @@
 """The sealed head: what the whole file must add up to. Boxes vouch for themselves; it vouches that none is missing."""
 
-from __future__ import annotations
-
 import msgspec
 from msgspec import msgpack
 

@@ -1,7 +1,5 @@
 """The header: Argon2id keyslots that wrap the master key."""
 
-from __future__ import annotations
-
 import os
 import unicodedata
 from collections.abc import Iterable

@@ -3,8 +3,6 @@
 The values of the records are not here: the catalog has them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 
 from msgspec import msgpack

@@ -1,9 +1,6 @@
 """The progress of long work. Reporting it is also where a lock, or a client that has gone, interrupts the work."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
-
-T = TypeVar("T")
 
 STEP = 512
 
@@ -22,7 +19,7 @@ class Progress:
             self._reported = self._done
             self._report(self._done, max(self._done, self._total))
 
-    def over(self, items: Iterable[T]) -> Iterator[T]:
+    def over[T](self, items: Iterable[T]) -> Iterator[T]:
         for item in items:
             self.advance()
             yield item

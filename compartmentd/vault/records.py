@@ -1,7 +1,5 @@
 """A record, and its three boxes: its own key, its body, and its features, which can be made again."""
 
-from __future__ import annotations
-
 from enum import IntEnum
 
 import msgspec

@@ -1,7 +1,5 @@
 """The boxes of an encrypted export. Each chunk is bound to its place, and the last to being the last."""
 
-from __future__ import annotations
-
 from compartmentd.errors import InvalidInput, VaultDamaged
 from compartmentd.protocol.operations.exports import BadExport
 from compartmentd.vault import cipher

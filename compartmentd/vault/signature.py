@@ -1,7 +1,5 @@
 """An Ed25519 signature over every stored value. It needs no passphrase, to make or to check."""
 
-from __future__ import annotations
-
 import struct
 from hashlib import sha256
 from typing import Annotated
@@ -61,7 +59,7 @@ def check(container: Container, progress: Progress) -> Signature | None:
         return None
     try:
         signature = msgpack.decode(box if isinstance(box, bytes) else b"", type=Signature)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except msgspec.DecodeError, UnicodeDecodeError, RecursionError:
         raise BadSignature from None
     signature.require_valid(container, progress)
     return signature

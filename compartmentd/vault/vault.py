@@ -7,8 +7,6 @@ Invariants, from which the order of every write follows:
 - A vault that does not add up to its head, or is behind what this machine has seen, is never written to.
 """
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
@@ -271,5 +269,5 @@ class Vault:
         try:
             box = self.container.box("head", HEAD_ROW)
             return cipher.unseal(self.keys.head, box, self.keys.context(Role.HEAD, HEAD_ROW))
-        except (cipher.Inauthentic, VaultDamaged):
+        except cipher.Inauthentic, VaultDamaged:
             return None

@@ -1,7 +1,5 @@
 """The rows of one transaction, and the head that accounts for them."""
 
-from __future__ import annotations
-
 import sqlite3
 import time
 from collections.abc import Sequence

@@ -8,13 +8,11 @@ import tempfile
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 from packs.table import Row
 
 Cells = dict[str, str]
 Lookup = Callable[[Row], Cells]
-Value = TypeVar("Value")
 
 
 class NotInstalled(Exception):
@@ -39,7 +37,7 @@ def pairs(path: str, pattern: str) -> dict[str, str]:
     return dict(re.findall(pattern, read(path), re.MULTILINE))
 
 
-def entry(registry: Mapping[str, Value], key: str) -> Value:
+def entry[Value](registry: Mapping[str, Value], key: str) -> Value:
     if key not in registry:
         raise NotInOrigin(key)
     return registry[key]

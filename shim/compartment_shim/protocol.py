@@ -1,7 +1,5 @@
 """MCP's JSON-RPC, in every revision, with no I/O in it: a line comes in, and a line or nothing goes out."""
 
-from __future__ import annotations
-
 import json
 import re
 

@@ -4,8 +4,6 @@ Schemas are flat, since some clients drop a tool for `anyOf` or `$ref`. Limits a
 them, and annotations that equal MCP's defaults are left out: the list is sent with every prompt.
 """
 
-from __future__ import annotations
-
 from compartmentd.protocol.declare import Declaration, Param
 from compartmentd.protocol.tools import TOOLS
 

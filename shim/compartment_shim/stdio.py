@@ -1,7 +1,5 @@
 """`compartment serve`: lines on standard input and output, as bytes, so that no locale has a say."""
 
-from __future__ import annotations
-
 import os
 import sys
 
@@ -44,7 +42,7 @@ def serve(options: Options) -> int:
             if reply:
                 output.write(reply)
                 output.flush()
-    except (BrokenPipeError, KeyboardInterrupt):
+    except BrokenPipeError, KeyboardInterrupt:
         os._exit(0)  # nobody is left to read what is still buffered
     return 0
 

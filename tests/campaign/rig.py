@@ -38,7 +38,7 @@ class State(NamedTuple):
     texts: frozenset[str] = frozenset()
     passphrase: str = PASSPHRASE
 
-    def changed(self, added=(), removed=()) -> "State":
+    def changed(self, added=(), removed=()) -> State:
         return self._replace(texts=self.texts.union(added).difference(removed))
 
 
@@ -76,7 +76,7 @@ class Rig(Home):
             self.process.wait()
         super().kill()  # any that a command started
 
-    def create(self, memories: int) -> "Rig":
+    def create(self, memories: int) -> Rig:
         self.start()
         self.call("init", passphrase=self.state.passphrase)
         self.take(self.importing(self.state, memories))

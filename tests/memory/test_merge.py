@@ -119,7 +119,7 @@ def test_concurrent_changes_of_a_grant_never_widen_access(blank, on_laptop, on_d
     desktop = laptop.copy()
     act(laptop, on_laptop)
     act(desktop, on_desktop)
-    allowed = list(map(min, levels(laptop), levels(desktop)))
+    allowed = list(map(min, levels(laptop), levels(desktop), strict=True))
     laptop.merge(desktop)
     assert levels(laptop) == allowed
 

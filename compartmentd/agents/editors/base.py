@@ -126,7 +126,7 @@ class Editor(ABC):
         try:
             text = self._respelled(path, spelling)
             respelled = type(self)(text)
-        except (BrokenConfig, OutOfReach):
+        except BrokenConfig, OutOfReach:
             raise self._cannot_edit(path) from None
         if path and not self._is_meant(respelled.data, path, respelled.get(path)):
             raise self._cannot_edit(path)
@@ -149,7 +149,7 @@ class Editor(ABC):
             else:
                 text = self._replaced(path, value) if exists else self._inserted(path, value)
             data = self._parse(text)
-        except (Malformed, OutOfReach):
+        except Malformed, OutOfReach:
             raise self._cannot_edit(path) from None
         if not self._is_meant(data, path, value):
             raise self._cannot_edit(path)

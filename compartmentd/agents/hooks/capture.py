@@ -4,8 +4,6 @@ A write is first noted by its file's name, and the note is dropped once the vaul
 misses nothing, and no text is kept on the side: the file itself is read later.
 """
 
-from __future__ import annotations
-
 import os
 
 from compartmentd.agents.hooks import folders
@@ -76,5 +74,5 @@ def _store(vault: str, caller: str, folder: str, namespace: str, files: list[str
         with client.batches():
             mirror = Mirror(client, namespace, Report(COUNTS, dry_run=False), lenient=True)
             mirror.folder(Path(folder), only=set(map(Path, files)))
-    except (Denied, InvalidInput):  # trying again would change nothing
+    except Denied, InvalidInput:  # trying again would change nothing
         return

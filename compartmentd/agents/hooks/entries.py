@@ -1,7 +1,5 @@
 """Our hooks in Claude Code's settings file."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Where Claude Code keeps its memory files, and which project each folder belongs to."""
 
-from __future__ import annotations
-
 import os
 
 from compartmentd.protocol.projects import MAX_SLUG, captures_namespace, project_roots, slug
@@ -41,6 +39,6 @@ def _moved_folder(working_in: str) -> str | None:
                 named: str = json.load(file)["autoMemoryDirectory"]
             if os.path.isabs(folder := os.path.expanduser(named)):
                 return os.path.realpath(folder)
-        except (OSError, ValueError, LookupError, TypeError):
+        except OSError, ValueError, LookupError, TypeError:
             continue
     return None

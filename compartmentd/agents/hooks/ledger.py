@@ -1,7 +1,5 @@
 """A short list that hooks share while no daemon can keep it. It holds names and ids, never what was said."""
 
-from __future__ import annotations
-
 import os
 
 from compartmentd.system import paths

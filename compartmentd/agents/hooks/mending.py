@@ -1,7 +1,5 @@
 """Noticing entries that keep their arguments in `args`, which some hosts leave out. `entries.mend` rewrites them."""
 
-from __future__ import annotations
-
 from compartmentd.agents.hooks import folders
 from compartmentd.system.process import outlast_deadline
 

@@ -1,7 +1,5 @@
 """`hook recall` and `hook flush`: ask the daemon what to say, and say it in the form that the event takes."""
 
-from __future__ import annotations
-
 import os
 
 from compartmentd.agents.hooks.event import Event
@@ -29,7 +27,7 @@ def recall(event: Event) -> None:
         prompt = f"{prompt[:PROMPT_ENDS]} {prompt[-PROMPT_ENDS:]}"
     try:
         reply = event.client.call(Remind(occasion, session=event.session, prompt=prompt, tokens=tokens))
-    except (VaultLocked, NotRunning):
+    except VaultLocked, NotRunning:
         if _is_news(event):
             _print(f'{{"systemMessage":"{LOCKED}"}}')
         return

@@ -1,7 +1,5 @@
 """Running one hook. Whatever happens, it ends in time and with status 0: any other would hold up the user's prompt."""
 
-from __future__ import annotations
-
 import os
 import sys
 
@@ -31,7 +29,7 @@ def run_hook(words: list[str], options: Options) -> NoReturn:
         if len(words) > 1:
             raise InvalidInput(f"a hook takes only its name and {', '.join((*VALUED, ASSERT_OFFLINE))}")
         _answer(words[0], Event(options))
-    except (VaultLocked, NotRunning, NoVault):
+    except VaultLocked, NotRunning, NoVault:
         pass  # `recall` has told the user, and a capture waits
     except (CompartmentError, OSError, ValueError) as error:
         print(f"compartment: {ascii(str(error))[1:-1]}", file=sys.stderr, flush=True)

@@ -47,5 +47,5 @@ def run(context: Context, args: Namespace) -> None:
 def _value(typed: str) -> object:
     try:
         return _WORDS[typed.lower()] if typed.lower() in _WORDS else json.loads(typed)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return typed

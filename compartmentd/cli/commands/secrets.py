@@ -136,7 +136,7 @@ def _run(context: Context, args: Namespace) -> int:
 def _provide(context: Context, args: Namespace) -> None:
     try:
         request = msgspec.json.decode(sys.stdin.buffer.read(MAX_REQUEST).decode("utf-8-sig"), type=_Request)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InvalidInput(
             f'expected {{"protocolVersion": 1, "ids": ["NAME"]}}, in at most {MAX_REQUEST:,} bytes'
         ) from None

@@ -1,12 +1,9 @@
 """Two vaults' records as one. No choice here depends on which of the two is merged into the other."""
 
-from __future__ import annotations
-
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from hashlib import sha256
-from typing import TypeVar
 
 from msgspec import msgpack
 from msgspec.structs import replace
@@ -36,8 +33,6 @@ from compartmentd.vault.fields import overlaid
 from compartmentd.vault.progress import Progress
 from compartmentd.vault.records import Kind, Record, Revision
 from compartmentd.vault.repair.verify import History
-
-V = TypeVar("V", bound=Value)
 
 SECRET_REMOVAL, SECRET_CHANGE = "secret-remove", "secret-set"  # actions in the audit chain
 
@@ -324,7 +319,7 @@ def set_apart(secret: Secret) -> Secret:
     return replace(secret, name=secret.name[: MAX_NAME - len(suffix)] + suffix, captured=False)
 
 
-def _groups(items: Iterable[V], key: Callable[[V], Hashable]) -> list[list[V]]:
+def _groups[V: Value](items: Iterable[V], key: Callable[[V], Hashable]) -> list[list[V]]:
     """Those that share a key, oldest first."""
     groups = defaultdict(list)
     for item in items:

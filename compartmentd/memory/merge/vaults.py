@@ -1,7 +1,5 @@
 """Merging another vault into the unlocked one: read it while others write, then merge and commit in one transaction."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from msgspec.structs import replace

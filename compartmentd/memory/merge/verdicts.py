@@ -37,7 +37,7 @@ class Side:
         if verdict := _verdict(held):
             self._verdicts[record_id, verdict.forget is None] = verdict
 
-    def news_for(self, other: "Side") -> dict[Hashable, list[Verdict]]:
+    def news_for(self, other: Side) -> dict[Hashable, list[Verdict]]:
         """The verdicts that the other copy has not heard of, by what they are about, earliest first."""
         news = defaultdict(list)
         for key in sorted(

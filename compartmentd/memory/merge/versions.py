@@ -1,9 +1,6 @@
 """Merging two versions of a value that were written with no knowledge of each other."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
-from typing import TypeVar
 
 from msgspec import msgpack
 from msgspec.structs import replace
@@ -28,7 +25,6 @@ from compartmentd.protocol.callers import least
 from compartmentd.protocol.params import MAX_TAGS
 from compartmentd.settings import Level
 
-T = TypeVar("T", Memory, Relation)
 Rules = Mapping[str, Level]
 
 
@@ -96,7 +92,7 @@ def _winners(kept: Memory, other: Memory) -> Callable[[str], Memory]:
     return winner
 
 
-def _merge_stamped(kept: T, other: T) -> T:
+def _merge_stamped[T: (Memory, Relation)](kept: T, other: T) -> T:
     """The later move and the later wording, and the stamps of both."""
     placed, worded = (
         max(kept, other, key=lambda each: each.raised.get(field, 0)) for field in ("namespace", "wording")

@@ -105,7 +105,8 @@ class Featurizer:
         terms = [[*map(term_of, words), *map(term_of, dict.fromkeys(forms))] for words, forms in map(analyse, texts)]
         # A final full stop says nothing, and each token costs the same.
         tokens = [self.encoder.tokens(without_excess_marks(text).removesuffix(".")) for text in texts]
-        return list(map(_packed, self.encoder.embed_many(tokens), terms, map(self.encoder.distinct, tokens)))
+        distinct = map(self.encoder.distinct, tokens)
+        return list(map(_packed, self.encoder.embed_many(tokens), terms, distinct, strict=True))
 
 
 def _packed(vector: Int8s, terms: list[int], tokens: list[int]) -> bytes:

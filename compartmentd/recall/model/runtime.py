@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -25,9 +25,6 @@ SPIN_MICROSECONDS = 1000
 # Once two runs have overlapped, the other cores are taken to be in use for this long.
 CROWDED_SECONDS = 0.05
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 
 class Manifest(msgspec.Struct, frozen=True):
     name: str
@@ -43,7 +40,7 @@ def read_manifest(folder: Path) -> Manifest:
         raise ValueError(f"{folder} is not a model folder made by `python -m models`: {error}") from error
 
 
-def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def in_parallel[Item, Result](work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Spread model runs over the cores: the runtime releases the interpreter's lock."""
     if len(items) < 2:
         return [work(item) for item in items]

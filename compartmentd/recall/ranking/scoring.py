@@ -128,4 +128,4 @@ def handicaps(query: Query, found: Candidates, confidences: Floats) -> Floats:
     close = found.held[lacking].any(axis=0) & (found.cosines >= SPECIFIC_COSINE) & (len(query.words) > 1)
     ahead = found.cosines >= found.cosines[own[0]] + SPECIFIC_LEAD
     specific = sure & ahead & (close | found.held[lacking & rare].any(axis=0))
-    return np.where(specific, SPECIFIC_HANDICAP, HANDICAP) * from_pack
+    return np.asarray(np.where(specific, SPECIFIC_HANDICAP, HANDICAP) * from_pack)

@@ -31,7 +31,7 @@ class Selection(NamedTuple):
     top_k: int | None
     narrowed: bool  # the caller picked the rows by tag, so the best of them are wanted however poor
 
-    def take(self, positions: Ints) -> "Selection":
+    def take(self, positions: Ints) -> Selection:
         return self._replace(
             rows=self.rows.take(positions), confidence=self.confidence[positions], handicaps=self.handicaps[positions]
         )

@@ -35,7 +35,7 @@ class Rows(NamedTuple):
     opinion: Bools
     fading: Floats
 
-    def take(self, positions: Ints) -> "Rows":
+    def take(self, positions: Ints) -> Rows:
         return Rows._make(column[positions] for column in self)
 
     def cosines(self, distance_scale: float) -> Floats:
@@ -145,7 +145,7 @@ class Table:
         if filter.tags:
             terms = list({term for tag in filter.tags for term in tag_terms(tag)})
             visible &= np.bincount(self.keywords.find(terms)[1], minlength=len(visible)) == len(terms)
-        return visible
+        return np.asarray(visible)
 
     def first_slots(self, filter: Filter) -> Ints:
         """One slot for each row that the filter lets through."""

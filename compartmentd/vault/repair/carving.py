@@ -4,8 +4,6 @@ It follows https://www.sqlite.org/fileformat2.html and needs no key. It runs as 
 daemon may not open the vault's file, and writes `[row, box, derived]` in msgpack for each cell of a shape like ours.
 """
 
-from __future__ import annotations
-
 import os
 import struct
 import sys

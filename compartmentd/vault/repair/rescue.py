@@ -3,8 +3,6 @@
 The old file may have been overwritten, so the copy is written from memory. It stays until it is merged or restored.
 """
 
-from __future__ import annotations
-
 import logging
 import os
 from collections.abc import Callable, Sequence

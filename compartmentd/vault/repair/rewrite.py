@@ -1,7 +1,5 @@
 """Writing a vault's content to a new file, for a rekey or a recovery. No new file is used before it is read back."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -86,7 +84,7 @@ def rekey(vault: Vault, factors: Factors, change: Change, progress: Progress) ->
             raise
     try:
         vault.reopen(header, keys)
-    except (StorageFailed, VaultDamaged):
+    except StorageFailed, VaultDamaged:
         raise VaultReplaced(
             "the new keys are in force, but the new file could not be opened, so it is locked"
         ) from None

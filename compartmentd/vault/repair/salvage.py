@@ -1,7 +1,5 @@
 """Opening a vault's file only to read it, however damaged it is."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import subprocess

@@ -1,7 +1,5 @@
 """Reading and authenticating a whole vault against its audit chain, and naming what is wrong with it."""
 
-from __future__ import annotations
-
 from collections import Counter, deque
 from collections.abc import Collection, Iterator
 from itertools import islice
