@@ -193,6 +193,17 @@ class Home:
         return [(path, needle) for path in files for needle in needles if needle.encode() in path.read_bytes()]
 
 
+def git(folder, *words):
+    command = ["git", "-c", "user.name=t", "-c", "user.email=t@example.invalid", *words]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+
+
+def new_repository(folder, *flags):
+    folder.mkdir(parents=True, exist_ok=True)
+    git(folder, "init", *flags)
+    return folder
+
+
 def has_ended(process):
     try:
         return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1

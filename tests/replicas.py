@@ -7,6 +7,7 @@ from collections import defaultdict
 from contextlib import closing, contextmanager
 from functools import cache
 
+from compartmentd.memory.access import Identity
 from compartmentd.memory.merge.vaults import Merge
 from compartmentd.memory.recovery import Recovery
 from compartmentd.memory.store import Store
@@ -37,8 +38,9 @@ class Replica:
     def copy(self):
         return Replica(shutil.copy(self.path, self._unused_path()), self.header, self.keys)
 
-    def call(self, operation, /, **given):
-        return perform(self.path, self.store, operation, given)
+    def call(self, operation, /, *, project=None, **given):
+        who = Identity(agent=False, repository=project and (project, [project]))
+        return perform(self.path, self.store, operation, given, who)
 
     def remember(self, text, **options):
         return self.call("store", text=text, source="test", **options)["id"]

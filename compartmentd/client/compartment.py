@@ -58,6 +58,7 @@ class Compartment(Connection):
         chat_type: str | None = None,
         peer: str | None = None,
         projects: Projects = "here",
+        folder: str | os.PathLike[str] | None = None,
         keyfile: str | os.PathLike[str] | None = None,
         assert_offline: bool = False,
         start: bool = True,
@@ -71,7 +72,8 @@ class Compartment(Connection):
             peer=peer,
             assert_offline=assert_offline,
         )
-        super().__init__(options, owner=owner, projects=projects, start=start, timeout=timeout)
+        named = None if folder is None else os.fsdecode(folder)
+        super().__init__(options, owner=owner, projects=projects, folder=named, start=start, timeout=timeout)
         self._batches = 0  # how many `batches` blocks are open
 
     @classmethod

@@ -9,7 +9,7 @@ from compartmentd.client.options import Options
 from compartmentd.client.patience import Patience
 from compartmentd.protocol import frames
 from compartmentd.protocol.callers import is_owner, offline_asserted, resolve_chat_type
-from compartmentd.protocol.projects import project_namespaces
+from compartmentd.protocol.projects import locate
 from compartmentd.system import paths
 from compartmentd.system.fast_imports import RLock
 from compartmentd.system.sockets import Stream
@@ -36,8 +36,9 @@ OUTLIVED_ITS_CODE = ("internal error (ModuleNotFoundError)", "internal error (Im
 class Connection:
     """Threads may share one, and then take turns.
 
-    Without `owner` it has an agent's rights. `projects` names the namespaces of captures that a search spans: those of
-    the working directory, all, or a list. Without `start`, an absent daemon is NotRunning.
+    Without `owner` it has an agent's rights. With `projects="here"` it works in the project of `folder`, by default the
+    working directory. Otherwise it works in none, and a search spans all captures, or those in a list of namespaces.
+    Without `start`, an absent daemon is NotRunning.
     """
 
     def __init__(
@@ -46,13 +47,18 @@ class Connection:
         *,
         owner: bool = False,
         projects: Projects = "here",
+        folder: str | None = None,
         start: bool = True,
         timeout: float | None = None,
     ) -> None:
         self.options, self.vault = options, options.vault
         self._owner, self._start, self._timeout = owner, start, timeout
         self._chat_type = resolve_chat_type(options.chat_type)
-        self._projects = project_namespaces() if projects == "here" else None if projects == "all" else projects
+        self.captures: list[str] | None  # the namespaces that are named for its folder, its own first
+        self._repository: tuple[str, list[str]] | None
+        self.captures, self._repository = (
+            locate(folder) if projects == "here" else (None if projects == "all" else projects, None)
+        )
         self._stream: Stream | None = None
         self._turn, self._pid, self._daemon_version = RLock(), os.getpid(), __version__
 
@@ -68,6 +74,13 @@ class Connection:
             if self._stream:
                 self._stream.close()
                 self._stream = None
+
+    def work_in(self, folder: str | None) -> None:
+        """Look at a folder's project again, or at another's. The daemon hears of a change on a new connection."""
+        with self._turn:
+            if (found := locate(folder)) != (self.captures, self._repository):
+                self.captures, self._repository = found
+                self.close()
 
     @property
     def is_private(self) -> bool:
@@ -208,7 +221,8 @@ class Connection:
             "agent": not self._owner,
             "chat_type": self._chat_type,
             "peer": self.options.peer,
-            "projects": self._projects,
+            "projects": self.captures,
+            "repository": self._repository,
             "assert_offline": self.options.assert_offline or offline_asserted(),
             "zone": paths.time_zone(),
             "utc_offset": time.localtime().tm_gmtoff,

@@ -9,10 +9,11 @@ from weakref import WeakKeyDictionary
 from compartmentd.errors import CompartmentError, InvalidInput
 from compartmentd.handlers.request import Channel, Request, handles, handles_request
 from compartmentd.memory.call import Call
+from compartmentd.memory.captures import destination
 from compartmentd.memory.imports import Formers, ImportState, Item, place_item
 from compartmentd.memory.items import from_item
 from compartmentd.memory.mirrors import Mirroring, admit_claim
-from compartmentd.memory.namespaces import key
+from compartmentd.memory.namespaces import key, stem
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import PACKS
 from compartmentd.protocol import validation
@@ -78,11 +79,11 @@ def import_items(
 @handles_request(MirrorFile)
 def mirror(request: Request, given: MirrorFile) -> Mirrored:
     call, state = request.call, import_state(request, dry_run=given.dry_run)
-    target = call.target_namespace(given.namespace)
+    target, projects = destination(call, call.target_namespace(given.namespace), given.origin)
     items, rejected = [], []
     for position, claim in enumerate(given.claims):
         try:
-            items.append(admit_claim(call, validation.read(Claim, claim), given.origin, target))
+            items.append(admit_claim(call, validation.read(Claim, claim), given.origin, target, projects))
         except InvalidInput as refusal:
             rejected.append((position, refusal.message))
     if given.dry_run or not given.rescue:
@@ -103,8 +104,8 @@ def mirror(request: Request, given: MirrorFile) -> Mirrored:
 
 @handles(ListMirrored)
 def mirrored(call: Call, given: ListMirrored) -> list[tuple[str, str]]:
-    wanted = given.namespace and key(given.namespace)
-    namespaces = [each for each in call.readable() if wanted in (None, key(each)) and not each.startswith(PACKS)]
+    wanted = given.namespace and stem(key(given.namespace))
+    namespaces = [each for each in call.readable() if wanted in (None, stem(key(each))) and not each.startswith(PACKS)]
     memories = map(call.catalog.memory_at, call.catalog.index.select(call.filter(namespaces)).tolist())
     under = given.folder.rstrip("/") + "/"
     return sorted({(m.origin, m.namespace) for m in memories if m and m.origin and m.origin.startswith(under)})

@@ -9,14 +9,22 @@ from compartmentd.errors import InvalidInput
 from compartmentd.handlers import replies
 from compartmentd.handlers.lines import unmarked
 from compartmentd.handlers.request import handles
-from compartmentd.memory import history, intake
+from compartmentd.memory import history, intake, scopes
 from compartmentd.memory.call import Call
 from compartmentd.memory.confidential import is_confidential, still_marked
 from compartmentd.memory.expiry import remove_expired
 from compartmentd.memory.intake import Admitted
 from compartmentd.memory.namespaces import CORRESPONDENTS
-from compartmentd.memory.placing import attributes, inherit, merge_duplicate, new_memory, place, supersede
-from compartmentd.memory.stamps import restated
+from compartmentd.memory.placing import (
+    attributes,
+    inherit,
+    merge_duplicate,
+    new_memory,
+    place,
+    require_project_for,
+    supersede,
+)
+from compartmentd.memory.stamps import restated, restated_in
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Memory
 from compartmentd.protocol.operations.memories import (
@@ -54,10 +62,12 @@ def store(call: Call, given: StoreMemory) -> Stored:
 
 @handles(StoreMany)
 def store_many(call: Call, given: StoreMany) -> StoredMany:
+    require_project_for(call, given.scope)
     items = []
     for position, fact in enumerate(given.facts):
         fact.source, fact.namespace = fact.source or given.source, fact.namespace or given.namespace
         fact.discovered = given.discovered if fact.discovered is None else fact.discovered
+        fact.scope = fact.scope or given.scope
         with naming(f"facts[{position}]."):
             items.append(_admit(call, position, fact, raw=False))
     intake.embed(items, call.catalog.featurizer)
@@ -115,13 +125,14 @@ def expiring(call: Call, given: ListExpiring) -> Memories:
 
 
 def _admit(call: Call, position: int, fact: Fact, *, raw: bool) -> Admitted[Memory]:
+    require_project_for(call, fact.scope)
     record_id, named = call.new_id(position), fact.namespace
     if not named and fact.supersedes:
         named = _namespace_of_replaced(call, record_id, list(fact.supersedes))
     fact.text, echoed = unmarked(call, fact.text)
     if echoed and echoed.current and not named and call.access.can_write(echoed.namespace):
         named = None if echoed.from_pack else echoed.namespace
-    memory = new_memory(call, record_id, fact, call.target_namespace(named))
+    memory = replace(new_memory(call, record_id, fact, call.target_namespace(named)), projects=call.projects)
     require_unexpired(call, memory)
     item = call.admit(memory)
     if not raw:
@@ -181,6 +192,9 @@ def store_one(call: Call, transaction: Transaction, item: Admitted[Memory], give
         merged = merge_duplicate(kept, memory)
         if merged.expires_at == memory.expires_at:  # or an expiry that another copy set earlier would win in a merge
             merged = restated(merged, "expires", call.now)
+        if scopes.strength(merged) == scopes.strength(memory) > 0:
+            merged = restated(merged, "scope", call.now)
+        merged = restated_in(merged, memory.projects, call.now)
         if "opinion" not in (kept.kind, memory.kind):
             return merged
         # Stating an opinion again makes it the newest.

@@ -62,6 +62,7 @@ def whole(call: Call, memory: Memory, offset: int = 0) -> WholeMemory:
     shown.text, shown.truncated = _text(call, memory, offset)
     shown.supersedes = [older.id for older in history.predecessors(call.catalog, memory) if call.sees(older)]
     shown.superseded_by, shown.conflicts_with = call.visible_id(memory.superseded_by), conflicts(call, memory)
+    shown.project = call.project_name(memory.projects) or None
     if not call.access.unrestricted:
         shown.origin = None  # a path on the owner's machine
     return shown

@@ -12,11 +12,13 @@ from compartmentd.memory import history, intake, lookup
 from compartmentd.memory.call import Call
 from compartmentd.memory.confidential import still_marked
 from compartmentd.memory.intake import Admitted
-from compartmentd.memory.placing import INHERITED, attributes, duplicate_of
+from compartmentd.memory.placing import INHERITED, attributes, duplicate_of, require_project_for
+from compartmentd.memory.stamps import restated_in
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Memory, Relation, Secret, clean_tags
 from compartmentd.protocol.operations.updates import PutBack, Updated, UpdateMemory
-from compartmentd.protocol.params import MAX_TAGS
+from compartmentd.protocol.params import MAX_TAGS, PROJECT
+from compartmentd.protocol.projects import CAPTURES
 from compartmentd.recall.text.folding import fold
 from compartmentd.scanner.references import SCHEME
 
@@ -25,12 +27,15 @@ FROM_PACK = "record_id: a pack's fact cannot be changed; supersede it or forget 
 
 @handles(UpdateMemory)
 def update(call: Call, given: UpdateMemory) -> Updated:
+    require_project_for(call, given.scope)
     changes = attributes(call, given)
+    if given.scope == PROJECT:
+        changes["projects"] = call.projects
     if given.namespace:
         changes["namespace"] = call.target_namespace(given.namespace)
     if not (changes or given.add_tags or given.remove_tags or given.text):
         raise InvalidInput(
-            "there is nothing to change", "give tags, importance, kind, expires, quarantined or namespace"
+            "there is nothing to change", "give tags, importance, kind, expires, quarantined, namespace or scope"
         )
 
     def plan(transaction: Transaction) -> Updated:
@@ -103,6 +108,10 @@ def _changed(call: Call, old: Memory, changes: dict[str, Any], given: UpdateMemo
     if len(new.tags) > MAX_TAGS:
         raise InvalidInput(f"tags: there would be more than {MAX_TAGS}")
     require_unexpired(call, new)
+    if given.scope == PROJECT:
+        if new.namespace.startswith(CAPTURES) and not call.spans(new.namespace, with_packs=False):
+            raise InvalidInput("scope: that is another project's capture", "move it out with `namespace`")
+        new = restated_in(new, new.projects, call.now)
     if new.namespace != old.namespace:
         new.origin = None  # its file no longer has a say in it
     if given.text in (None, old.text):
@@ -111,9 +120,8 @@ def _changed(call: Call, old: Memory, changes: dict[str, Any], given: UpdateMemo
         item = call.admit(replace(new, text="", source="", tags=tuple(fresh), origin=None, not_secret=False))
         scanned = dict(zip(fresh, item.value.tags, strict=True))
         return item.as_value(replace(new, tags=clean_tags(scanned.get(tag, tag) for tag in new.tags)))
-    kept = {
-        name: getattr(new, name) for name in (*INHERITED, "source", "discovered", "namespace", "expires", "expires_at")
-    }
+    names = (*INHERITED, "source", "discovered", "namespace", "expires", "expires_at", "projects")
+    kept = {name: getattr(new, name) for name in names}
     correction = Memory(
         id=call.new_id(), created=call.now, author=call.who.caller, text=given.text or "", supersedes=(old.id,), **kept
     )

@@ -8,12 +8,16 @@ from msgspec import Meta
 
 from compartmentd.errors import Denied
 from compartmentd.memory import namespaces
+from compartmentd.memory.projects import MAX_MARKS
 from compartmentd.memory.types import PACKS, Grant
 from compartmentd.protocol.callers import OWNER, is_owner, least
 from compartmentd.protocol.params import MAIN
+from compartmentd.protocol.projects import MAX_NAMESPACES
+from compartmentd.protocol.repository import MAX_MARK
 from compartmentd.settings import ChatType, Config, FileGrant, Level
 
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
+Marks = Annotated[list[Annotated[str, Meta(max_length=MAX_MARK)]], Meta(min_length=1, max_length=MAX_MARKS)]
 
 ANYONE = "*"
 CHAT, PEER = "chat:", "peer:"  # grants to these names open namespaces to a kind of chat, or to a correspondent
@@ -27,7 +31,8 @@ class Identity(msgspec.Struct, frozen=True):
     agent: bool = True
     chat_type: ChatType = "direct"
     peer: Name | None = None
-    projects: Annotated[list[str], Meta(max_length=256)] | None = None
+    projects: Annotated[list[str], Meta(max_length=MAX_NAMESPACES)] | None = None  # its folder's captures; None for all
+    repository: tuple[Annotated[str, Meta(max_length=200)], Marks] | None = None  # its name and marks
     zone: Annotated[str, Meta(max_length=4096)] = "UTC"
     utc_offset: Annotated[int, Meta(gt=-86_400, lt=86_400)] = 0
 

@@ -2,9 +2,10 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date, datetime
 from difflib import get_close_matches
+from functools import cached_property
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
@@ -15,8 +16,9 @@ from compartmentd.memory import lookup, namespaces, times
 from compartmentd.memory.access import STARTER_FACTS, Access, Identity
 from compartmentd.memory.intake import Admitted, admit
 from compartmentd.memory.lookup import View
+from compartmentd.memory.projects import Project, label_of
 from compartmentd.memory.types import PACKS, Author, Grant, Memory, Relation
-from compartmentd.protocol.projects import CAPTURES
+from compartmentd.protocol.projects import CAPTURES, OF_PROJECT
 from compartmentd.recall.entries import Filter
 from compartmentd.settings import Config, FileGrant
 
@@ -58,6 +60,29 @@ class Call:
     @property
     def today(self) -> date:
         return datetime.fromtimestamp(self.now, self.zone).date()
+
+    @property
+    def in_project(self) -> bool:
+        return self.who.repository is not None
+
+    @cached_property
+    def projects(self) -> tuple[str, ...]:
+        """What a memory that this caller stores records."""
+        return (label_of(*self.who.repository),) if self.who.repository else ()
+
+    def is_here(self, projects: Iterable[str]) -> bool:
+        """Whether the caller's project is one of a memory's. It is not if the memory or the caller has none."""
+        return self._project.is_among(projects)
+
+    def project_name(self, projects: Iterable[str]) -> str:
+        """For people. It is empty if there are none."""
+        return self._project.names(projects)
+
+    @cached_property
+    def _project(self) -> Project:
+        if not self.in_project:
+            return Project(None, ())
+        return Project(self.projects[0], self.catalog.counts.projects(self.access.can_read))
 
     def new_id(self, position: int = 0) -> str:
         """Random, yet the same if this request is sent again: the id itself shows that it was applied."""
@@ -182,7 +207,12 @@ class Call:
             return with_packs and self.settings.search_starter_facts
         if namespace.startswith(PACKS):
             return with_packs and self.settings.include_packs_in_search
-        return not namespace.startswith(CAPTURES) or self.who.projects is None or namespace in self.who.projects
+        if not namespace.startswith(CAPTURES) or self.who.projects is None:
+            return True
+        owners = self.catalog.counts.capturing(namespace) or {""}
+        # Captures that name no project are known by their folder alone.
+        by_folder = namespace in self.who.projects or namespace.rpartition(OF_PROJECT)[0] in self.who.projects
+        return ("" in owners and by_folder) or self.is_here(owners)
 
     def _spelled(self, named: str) -> str:
         """As it is already stored or granted, unless that would tell of a namespace that the caller may not read."""

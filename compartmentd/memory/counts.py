@@ -6,11 +6,13 @@ interpreter. A name goes with the last value that holds it, so nothing forgotten
 
 from array import array
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 
 from compartmentd.memory.namespaces import key
 from compartmentd.memory.types import Memory, Relation, Value, is_current
+from compartmentd.protocol.projects import CAPTURES
 from compartmentd.recall.arrays import Floats, Ints
 from compartmentd.recall.text.folding import fold
 
@@ -23,6 +25,8 @@ class Counts:
         self.entities: Counter[str] = Counter()  # by folded name, the relations' ends that name each
         self.namespaces: Counter[str] = Counter()  # the memories, current or not, and the relations in each
         self.spellings: dict[str, tuple[str, ...]] = {}  # those namespaces, by their key
+        self._projects: dict[str, Counter[str]] = {}  # by namespace, the labels of its memories
+        self._capturing: dict[str, Counter[str]] = {}  # the same, of current captures
         self._tags: Counter[str] = Counter()  # of current memories, by spelling
         self._folded_tags: dict[str, str] = {}
         self._row_authors, self._row_times = array("I"), array("d")  # by row of the recall index
@@ -44,6 +48,8 @@ class Counts:
             if namespace not in self.namespaces:
                 self.spellings[key(namespace)] = (*self.spellings.get(key(namespace), ()), namespace)
             self.namespaces[namespace] += 1
+            for table, label in self._counted_labels(value):
+                table.setdefault(namespace, Counter())[label] += 1
         for tag in _counted_tags(value):
             if tag not in self._folded_tags:
                 self._folded_tags[tag] = fold(tag)
@@ -62,6 +68,10 @@ class Counts:
                 self.spellings[key(namespace)] = others
             else:
                 del self.spellings[key(namespace)]
+        if namespace:
+            for table, label in self._counted_labels(value):
+                if not _decrease(table[namespace], label) and not table[namespace]:
+                    del table[namespace]
         for tag in _counted_tags(value):
             if not _decrease(self._tags, tag):
                 del self._folded_tags[tag]
@@ -69,6 +79,15 @@ class Counts:
             for name in (value.subject, value.object):
                 _decrease(self.entities, fold(name))
             self._ends[2 * self._slots.pop(value.id)] = GONE
+
+    def projects(self, can_read: Callable[[str], bool]) -> set[str]:
+        """The label of every project that a readable memory names."""
+        readable = (labels for namespace, labels in self._projects.copy().items() if can_read(namespace))
+        return set[str]().union(*map(dict.copy, readable))
+
+    def capturing(self, namespace: str) -> set[str]:
+        """The labels of the projects whose files a namespace mirrors, and "" if some of its captures name none."""
+        return set(dict.copy(self._capturing.get(namespace, {})))
 
     def provenance(self, rows: Ints) -> tuple[Ints, Floats]:
         """Who stored each row, as a number in `authors`, and when."""
@@ -97,6 +116,15 @@ class Counts:
 
     def relation_id(self, slot: int) -> str:
         return self._relation_ids[slot]
+
+    def _counted_labels(self, value: Value) -> list[tuple[dict[str, Counter[str]], str]]:
+        if not isinstance(value, Memory):
+            return []
+        counted = [(self._projects, label) for label in value.projects]
+        # A memory that is merely stored among captures, or moved there, does not make them its project's.
+        if value.namespace.startswith(CAPTURES) and value.current and (value.origin or value.supersedes):
+            counted += [(self._capturing, label) for label in value.projects or ("",)]
+        return counted
 
 
 def _counted_namespace(value: Value) -> str | None:

@@ -12,13 +12,15 @@ from compartmentd.errors import InvalidInput
 from compartmentd.memory import times
 from compartmentd.memory.call import Call
 from compartmentd.memory.placing import MAX_SUPERSEDES, new_memory
+from compartmentd.memory.projects import is_label
 from compartmentd.memory.relations import new_relation
+from compartmentd.memory.scopes import MAX_PROJECTS
 from compartmentd.memory.types import FREE_TEXT, LOCAL_FIELDS, PACKS, Memory, Relation, Value
 from compartmentd.protocol import validation
 from compartmentd.protocol.declare import Arguments, Moment, Param
 from compartmentd.protocol.operations.memories import Fact
 from compartmentd.protocol.operations.relations import Link
-from compartmentd.protocol.params import CALLER, PATH, SOURCE
+from compartmentd.protocol.params import CALLER, EVERYWHERE, PATH, PROJECT, SOURCE
 from compartmentd.scanner.references import CAPTURED, SCHEME
 
 _IDS = ("id", "superseded_by", "src_id")
@@ -29,6 +31,7 @@ _IMPORT_LIMITS = {
         *(Param(low=1, high=200).of_field(name, str) for name in ("id", "superseded_by")),
         *(Param().of_field(name, Moment) for name in _INSTANTS),
         Param(default=(), high=MAX_SUPERSEDES, item_high=64).of_field("supersedes", tuple[str, ...]),
+        Param(default=(), high=MAX_PROJECTS, item_high=400).of_field("projects", tuple[str, ...]),
         SOURCE.but(low=0).of_field("source", str),
         CALLER.of_field("author", str),
         PATH.of_field("origin", str),
@@ -69,7 +72,7 @@ def from_item(call: Call, new_id: str, item: object, namespace: str | None, sour
     params = IMPORTED_RELATION if is_relation else IMPORTED_MEMORY
     # Other programs' files have more keys than ours, and empty text where they have no value.
     known = {p.name: item[p.name] for p in params if p.name in item and (p.required or item[p.name] != "")}
-    fields = _checked(params, known)
+    fields = _checked(params, _with_our_projects(known))
     if fields["id"] and fields["author"]:  # an export: its floats are Unix seconds, though early ones look like dates
         exact = (*_INSTANTS, "valid_from", "valid_to")
         fields |= {name: times.Seconds(fields[name]) for name in exact if isinstance(fields.get(name), float)}
@@ -94,6 +97,16 @@ def from_item(call: Call, new_id: str, item: object, namespace: str | None, sour
         value = new_memory(call, new_id, Fact.of(fields), namespace)
     rest = {name: field for name, field in fields.items() if name not in taken.annotations and field is not None}
     return replace(value, created=created, **{name: _stored(field) for name, field in rest.items()})
+
+
+def _with_our_projects(known: dict[str, Any]) -> dict[str, Any]:
+    """Other programs have keys named `projects` and `scope` too, with values that mean nothing here."""
+    projects, scope = known.pop("projects", None), known.pop("scope", None)
+    if isinstance(projects, list | tuple) and (labels := sorted(set(filter(is_label, projects)))):
+        known["projects"] = labels
+    if scope == EVERYWHERE or (scope == PROJECT and "projects" in known):
+        known["scope"] = scope
+    return known
 
 
 def _checked(params: tuple[Param, ...], known: dict[str, Any]) -> dict[str, Any]:

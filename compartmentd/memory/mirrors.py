@@ -12,7 +12,7 @@ from itertools import product
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from compartmentd.memory import lookup, times
+from compartmentd.memory import lookup, scopes, times
 from compartmentd.memory.call import Call
 from compartmentd.memory.confidential import still_marked
 from compartmentd.memory.intake import Admitted, scrub
@@ -27,7 +27,7 @@ ALIKE = 0.35  # the share of their letter triples that two wordings of a claim h
 MAX_COMPARISONS = 50_000
 
 
-def admit_claim(call: Call, claim: Claim, origin: str, namespace: str) -> Admitted[Memory]:
+def admit_claim(call: Call, claim: Claim, origin: str, namespace: str, projects: tuple[str, ...]) -> Admitted[Memory]:
     day = times.day("date", claim.discovered or call.now, call.zone)
     memory = Memory(
         created=min(call.now, times.end_of(day, call.zone) - 1),  # so that an old log has already faded
@@ -38,6 +38,7 @@ def admit_claim(call: Call, claim: Claim, origin: str, namespace: str) -> Admitt
         namespace=namespace,
         tags=clean_tags(claim.tags),
         origin=origin,
+        projects=projects,
     )
     item = call.admit(memory)
     item.value.id = _id_of(call, item.value)
@@ -77,9 +78,11 @@ class Mirroring:
             return (kept.origin, kept.namespace) == (memory.origin, memory.namespace) and kept.id not in self._after
 
         def again(kept: Memory) -> Memory | None:
-            updated = replace(kept, source=memory.source) if is_own(kept) else kept
+            updated = _claimed(replace(kept, source=memory.source), memory) if is_own(kept) else kept
             if not known and call.access.can_write(kept.namespace):
                 updated = with_alias(updated, memory.id)
+                if memory.projects and kept.projects and not call.is_here(kept.projects):
+                    updated = scopes.widest(updated, updated, memory)
             return None if updated == kept else updated
 
         kept = place(transaction, item.as_value(memory), call.now, again, nearby=self._nearby, may_add=not known)
@@ -100,7 +103,7 @@ class Mirroring:
                 supersede(transaction, old, new.id, self._call.now)
                 added = [tag for tag in old.tags if tag_field(tag) in old.raised]  # by a caller, and not by the file
                 edited = replace(new, supersedes=(old.id,), tags=clean_tags((*new.tags, *added))[:MAX_TAGS])
-                transaction.update(still_marked(inherit(edited, [old], given=["tags"]), [old]))
+                transaction.update(still_marked(_claimed(inherit(edited, [old], given=["tags"]), new), [old]))
             elif erase:
                 transaction.erase(old.id, Tombstone(DROPPED))
             else:
@@ -108,6 +111,11 @@ class Mirroring:
             self.counts["superseded" if new else "removed"] += 1
             for record_id in (old.id, *old.aliases):
                 transaction.erase(_next(record_id, b"released"))
+
+
+def _claimed(memory: Memory, captured: Memory) -> Memory:
+    """A capture that names no project takes that of the next capture of its file."""
+    return memory if memory.projects else replace(memory, projects=captured.projects)
 
 
 def _unreleased(transaction: Transaction, record_id: str) -> str:

@@ -1,16 +1,18 @@
 """Namespace names: one namespace is the same in any letter case or Unicode form."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from compartmentd.memory.types import PACKS
 from compartmentd.protocol.params import MAIN
-from compartmentd.protocol.projects import CAPTURES
+from compartmentd.protocol.projects import CAPTURES, OF_FOLDER, OF_PROJECT
 from compartmentd.recall.text.folding import fold
 
 CORRESPONDENTS = ("peer/", "group/", "channel/")
 _BEFORE_ID = (*CORRESPONDENTS, CAPTURES)  # two people, or two folders, may differ in case alone
 RESERVED = (MAIN, "daily", *(prefix + "*" for prefix in (PACKS, *_BEFORE_ID)))
+_SUFFIXES = re.compile(rf"([{OF_FOLDER}{OF_PROJECT}][0-9a-f]{{8}}){{1,2}}\Z")
 
 
 @lru_cache(maxsize=4096)
@@ -21,13 +23,22 @@ def key(name: str) -> str:
     return prefix + rest if prefix in _BEFORE_ID else fold(name)
 
 
+def stem(name: str) -> str:
+    """Without what tells apart the captures of two folders, or of two projects, that have one slug."""
+    return _SUFFIXES.sub("", name) if name.startswith(CAPTURES) else name
+
+
 def best_matches[T](rules: Mapping[str, T], namespace: str) -> list[T]:
-    """The value of each spelling of the closest rule. An exact name beats the longest prefix (`hr/*`)."""
+    """The value of each spelling of the closest rule. An exact name beats the longest prefix (`hr/*`).
+
+    A rule for a folder's captures covers them under any suffix.
+    """
     name, found = key(namespace), dict[tuple[bool, int], list[T]]()
+    exact = (name, stem(name))
     for pattern, value in rules.items():
         spelled = key(pattern)
-        if spelled == name or (spelled.endswith("*") and name.startswith(spelled[:-1])):
-            found.setdefault((spelled == name, len(spelled)), []).append(value)
+        if spelled in exact or (spelled.endswith("*") and name.startswith(spelled[:-1])):
+            found.setdefault((spelled in exact, len(spelled)), []).append(value)
     return found[max(found)] if found else []
 
 

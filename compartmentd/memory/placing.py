@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from compartmentd.errors import InvalidInput
-from compartmentd.memory import lookup, times
+from compartmentd.memory import lookup, scopes, times
 from compartmentd.memory.call import Call
 from compartmentd.memory.intake import Admitted
 from compartmentd.memory.lookup import View
@@ -17,11 +17,11 @@ from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Memory, clean_tags
 from compartmentd.protocol.operations.memories import Fact
 from compartmentd.protocol.operations.updates import UpdateMemory
-from compartmentd.protocol.params import MAX_TAGS
+from compartmentd.protocol.params import MAX_TAGS, PROJECT
 
 MAX_ALIASES = 100
 MAX_SUPERSEDES = 10_000  # each of those before still names its successor
-INHERITED = ("tags", "importance", "kind", "quarantined")
+INHERITED = ("tags", "importance", "kind", "quarantined", "scope")
 
 
 def new_memory(call: Call, record_id: str, fact: Fact, namespace: str) -> Memory:
@@ -53,12 +53,27 @@ def attributes(call: Call, given: Fact | UpdateMemory) -> dict[str, Any]:
     return fields
 
 
+def require_project_for(call: Call, scope: str | None) -> None:
+    if scope == PROJECT and not call.in_project:
+        raise InvalidInput(
+            "scope: `project` needs a project, and this client is not working in a git repository",
+            "leave `scope` out, or work in the repository's folder",
+        )
+
+
 def inherit(correction: Memory, replaced: Iterable[Memory], given: Container[str]) -> Memory:
-    """What a correction does not give, it takes from what it replaces: from several, the most that any has."""
+    """What a correction does not give, it takes from what it replaces: from several, the most that any has.
+
+    It stays in their projects, wherever it is made.
+    """
     olds = [old for old in replaced if not old.from_pack]
     if not olds:
         return correction
+    placed = scopes.widest(correction, *olds)
+    if placed.projects or "scope" not in given:
+        correction = replace(correction, projects=placed.projects)
     inherited: dict[str, Any] = {
+        "scope": placed.scope,
         "tags": clean_tags(tag for old in olds for tag in old.tags)[:MAX_TAGS],
         "importance": max(old.importance for old in olds),
         "kind": "opinion" if any(old.kind == "opinion" for old in olds) else "fact",
@@ -110,7 +125,7 @@ def merge_duplicate(kept: Memory, again: Memory) -> Memory:
     if len(tags) > MAX_TAGS:
         raise InvalidInput(f"tags: with those that this memory has, there would be more than {MAX_TAGS}")
     return replace(
-        kept,
+        scopes.widest(kept, kept, again),
         tags=tags,
         origin=kept.origin if again.origin else None,  # once stored on purpose, it outlives its line in a file
         importance=max(kept.importance, again.importance),

@@ -1,8 +1,8 @@
 """When each field of a memory or a relation last changed, so that two versions can be joined field by field.
 
-A field that can change has a strength: a higher importance, a later expiry, a quarantine, an opinion and a tag's
-presence are the stronger. The stronger of two versions wins, unless the weaker was made so later. So nothing is lost by
-accident, and what was taken away on purpose stays away.
+A field that can change has a strength: a higher importance, a later expiry, a quarantine, an opinion, a wider scope,
+and the presence of a tag or a project are the stronger. The stronger of two versions wins, unless the weaker was made
+so later. So nothing is lost by accident, and what was taken away on purpose stays away.
 """
 
 import math
@@ -10,6 +10,7 @@ from hashlib import sha256
 
 from msgspec.structs import replace
 
+from compartmentd.memory import scopes
 from compartmentd.memory.types import Memory, Relation, Statement
 from compartmentd.recall.text.folding import fold
 
@@ -22,6 +23,10 @@ def tag_field(tag: str) -> str:
     return "#" + sha256(fold(tag).encode()).hexdigest()[:8]
 
 
+def project_field(label: str) -> str:
+    return "@" + sha256(label.encode()).hexdigest()[:8]
+
+
 def strengths(value: Memory | Relation) -> dict[str, float]:
     if isinstance(value, Relation):
         return {"valid_to": math.inf if value.valid_to is None else value.valid_to}
@@ -30,7 +35,9 @@ def strengths(value: Memory | Relation) -> dict[str, float]:
         "expires": math.inf if value.expires_at is None else value.expires_at,
         "quarantined": value.quarantined,
         "kind": value.kind == "opinion",
+        "scope": scopes.strength(value),
         **dict.fromkeys(map(tag_field, value.tags), 1),
+        **dict.fromkeys(map(project_field, value.projects), 1),
     }
 
 
@@ -61,6 +68,13 @@ def restated[T: Memory | Relation](value: T, field: str, now: float) -> T:
     return replace(value, raised=latest(value.raised, {field: max(now, TICK + last_set(value, field))}))
 
 
+def restated_in(memory: Memory, projects: tuple[str, ...], now: float) -> Memory:
+    """Said again to hold in these projects, so that a copy which took one away earlier does not win."""
+    for label in projects:
+        memory = restated(memory, project_field(label), now)
+    return memory
+
+
 def as_stated[T: Memory | Relation](value: T) -> T:
     """With a stamp for each field that it was stored with."""
     given = {field: value.created for field, strength in strengths(value).items() if strength}
@@ -69,7 +83,7 @@ def as_stated[T: Memory | Relation](value: T) -> T:
 
 def latest(one: dict[str, float], other: dict[str, float]) -> dict[str, float]:
     both = {field: max(one.get(field, 0), other.get(field, 0)) for field in one | other}
-    newest = sorted(both, key=lambda field: (not field.startswith("#"), both[field], field))[-MAX_STAMPS:]
+    newest = sorted(both, key=lambda field: (not field.startswith(("#", "@")), both[field], field))[-MAX_STAMPS:]
     return {field: both[field] for field in sorted(newest)}
 
 

@@ -55,6 +55,8 @@ class Memory(Statement, kw_only=True, omit_defaults=True, gc=False):
     superseded_at: float | None = None
     origin: str | None = None  # the file that this memory mirrors
     aliases: tuple[str, ...] = ()  # other ids under which an import brought the same text
+    projects: tuple[str, ...] = ()  # the repositories that it was stored in, as labels: see `projects.py`
+    scope: str | None = None  # `project` or `everywhere`; None leaves it to ranking
 
     @property
     def current(self) -> bool:
@@ -138,6 +140,8 @@ _NO_FREE_TEXT = (
     "discovered",
     "expires",
     "kind",
+    "projects",
+    "scope",
 )
 # The fields that credentials are taken out of. A new field of text is one of them, unless it is named above.
 FREE_TEXT = {

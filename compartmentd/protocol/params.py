@@ -3,6 +3,7 @@
 from compartmentd.protocol.declare import Arguments, Param, optional
 
 MAIN = "main"  # the default namespace
+PROJECT, EVERYWHERE = "project", "everywhere"  # the scopes
 MAX_TEXT, MAX_TAGS, MAX_TAG, MAX_KEYFILE = 100_000, 64, 256, 1 << 20
 
 ID = Param(low=1, high=64)
@@ -10,6 +11,7 @@ TEXT = Param(low=1, high=MAX_TEXT)
 SOURCE = Param("Where you learned it", low=1, high=1024)
 NAMESPACE = CALLER = Param(low=1, high=255)
 TAGS = Param(default=(), high=MAX_TAGS, item_high=MAX_TAG)
+SCOPE = Param(choices=(PROJECT, EVERYWHERE))
 QUERY = Param(high=20_000)
 ENTITY = Param(low=1, high=4096)
 PATH = Param("An absolute path", low=1, high=4096)

@@ -3,7 +3,7 @@
 import json
 import re
 
-from compartment_shim import schemas
+from compartment_shim import roots, schemas
 from compartmentd.errors import CompartmentError
 from compartmentd.protocol.tools import INSTRUCTIONS
 from compartmentd.version import __version__
@@ -37,6 +37,8 @@ class Refusal(Exception):
 class Protocol:
     def __init__(self, perform: Callable[[str, object], object]) -> None:
         self._perform = perform
+        self._has_roots = False
+        self.root: str | None = None  # the folder that the host has named
 
     def answer(self, line: bytes) -> bytes | None:
         if not line.strip():
@@ -62,7 +64,7 @@ class Protocol:
             return _failure(None, Refusal(INVALID_REQUEST, f"expected an object, or a batch of at most {MAX_BATCH}"))
         request_id, method = message.get("id"), message.get("method")
         if ("id" not in message and isinstance(method, str)) or (method is None and {"result", "error"} & set(message)):
-            return None  # a notification, or an answer to nothing that we asked
+            return self._heed(message)
         if isinstance(request_id, bool) or not isinstance(request_id, str | int):
             return _failure(None, Refusal(INVALID_REQUEST, "the id must be a string or an integer"))
         try:
@@ -75,9 +77,15 @@ class Protocol:
         except Refusal as refusal:
             return _failure(request_id, refusal)
 
+    def _heed(self, message: Message) -> Message | None:
+        """A notification or an answer gets no reply. But it may be the time to ask for the host's roots."""
+        if message.get("id") == roots.REQUEST["id"]:
+            self.root = roots.first_folder(message.get("result"))
+        return roots.REQUEST if self._has_roots and message.get("method") in roots.OCCASIONS else None
+
     def _result(self, method: str, params: Message) -> Message:
         if method == "initialize":
-            asked = params.get("protocolVersion")
+            asked, self._has_roots = params.get("protocolVersion"), roots.are_offered(params)
             revision = asked if asked in HANDSHAKE_REVISIONS else HANDSHAKE_REVISIONS[-1]
             return {"protocolVersion": revision, "serverInfo": SERVER, **ABOUT}
         stateless = _is_stateless(method, params.get("_meta"))

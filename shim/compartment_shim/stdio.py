@@ -7,6 +7,7 @@ from compartment_shim.protocol import INVALID_REQUEST, MAX_LINE, Protocol, refus
 from compartmentd.client.compartment import Compartment
 from compartmentd.client.options import Options
 from compartmentd.errors import CompartmentError, NoVault
+from compartmentd.protocol.projects import named_folder
 from compartmentd.system.process import input_chunks
 
 TYPE_CHECKING = False
@@ -25,6 +26,10 @@ def serve(options: Options) -> int:
         return error.exit_status
 
     def perform(operation: str, arguments: object) -> object:
+        # A session may begin before `git init`, or add a remote. If the named folder is renamed, it is still ours.
+        folder = named_folder() or protocol.root
+        if folder is None or os.path.isdir(folder):
+            client.work_in(folder)
         try:
             return client.request(operation, arguments)
         except NoVault:

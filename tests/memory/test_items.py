@@ -13,6 +13,7 @@ from compartmentd.settings import Config
 ID, OTHER, THEN = "a" * 32, "b" * 32, 1_700_000_000.25
 # A field that is not named here gets a value by its type, so a new one is tested as soon as it is declared.
 BY_NAME = {"id": ID, "discovered": "2020-02-03", "expires": "2999-01-01", "kind": "opinion", "importance": 0.9}
+BY_NAME |= {"projects": ("0123456789abcdef/shop",), "scope": "project"}
 BY_TYPE = {str: OTHER, str | None: OTHER, float: THEN, float | None: THEN, bool: True, tuple[str, ...]: (OTHER,)}
 
 
@@ -35,4 +36,5 @@ def test_get_shows_only_fields_that_are_stored():
         "warning",
         "truncated",
         "conflicts_with",
+        "project",
     }

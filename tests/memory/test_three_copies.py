@@ -9,11 +9,13 @@ from collections import defaultdict
 import pytest
 
 from compartmentd.memory import lookup
+from compartmentd.memory.projects import name_of
 from compartmentd.memory.types import Memory, Relation, Secret
 from compartmentd.vault.records import Kind
 
 TOKEN = "ghp_" + "aB3dE5gH7jK9" * 3
 TEXTS = ("Ana leads Harbor", "The gate is green", "Bo rows on Sundays", f"The bot signs in with {TOKEN}")
+PROJECTS = ("shop", "blog")
 DAY = 86_400
 
 
@@ -24,6 +26,7 @@ class Life:
         self.random, self.now, self.numbers = random.Random(seed), time.time(), itertools.count()
         monkeypatch.setattr(time, "time", lambda: self.now)
         monkeypatch.setattr(os, "urandom", random.Random(seed).randbytes)  # ids and writers settle ties
+        self.places = random.Random(f"places {seed}")
         self.copies = [blank.copy() for _ in range(3)]
         self.said, self.forgotten_ids = defaultdict(lambda: defaultdict(float)), set()
         self.lines = [[] for _ in self.copies]
@@ -36,6 +39,9 @@ class Life:
         on_any = (self.store, self.store, self.mirror, self.expire, self.merge, self.merge)
         on_one = (self.correct, self.forget, self.renew, self.link, self.tag, self.shorten)
         act = self.random.choice(on_any + on_one * bool(current))
+        if current and self.places.random() < 0.15:
+            self.rescope(copy, self.places.choice(sorted(current, key=lambda each: (each.created, each.text))))
+            self.now += 60
         if act in on_one:
             act(copy, self.random.choice(sorted(current, key=lambda each: (each.created, each.text))))
         else:
@@ -51,8 +57,17 @@ class Life:
 
     def store(self, copy):
         expires = self.random.choice([None, "1d"])
-        stored = copy.remember(self.random.choice(TEXTS), expires=expires)
+        project = self.places.choice([None, *PROJECTS, *PROJECTS])
+        scope = self.places.choice([None, None, "everywhere", project and "project"])
+        stored = copy.remember(self.random.choice(TEXTS), expires=expires, project=project, scope=scope)
         self.note(copy.values()[stored].text, "stated", *["for good"] * (expires is None))
+        if expires is None:
+            self.note(copy.values()[stored].text, "everywhere" if scope == "everywhere" else project or "everywhere")
+
+    def rescope(self, copy, memory):
+        scope, project = self.places.choice(["project", "everywhere"]), self.places.choice(PROJECTS)
+        copy.call("update", record_id=memory.id, scope=scope, project=project)
+        self.note(memory.text, *["narrowed"] * (scope == "project"))
 
     def renew(self, copy, memory):
         copy.remember(memory.text)
@@ -123,6 +138,7 @@ def check(life):
     current = [each for each in memories.values() if each.current and not each.expired(life.now)]
     by_text = {each.text: each for each in current}
     assert len(by_text) == len(current)
+    assert all(each.projects for each in memories.values() if each.scope == "project")
     assert all(each.src_id in memories for each in relations)
     needed = {name for each in first.values().values() for name in lookup.references(each)}
     assert sorted(needed) == sorted(each.name for each in first.values(Secret).values())
@@ -138,6 +154,11 @@ def check(life):
             last["forgotten"] or last["forgotten once"] or last["corrected"]
         ):
             assert by_text[text].expires is None, (text, dict(last))
+            if not last["shortened"]:
+                names = set(map(name_of, by_text[text].projects))
+                assert {each for each in PROJECTS if last[each] > last["narrowed"]} <= names, (text, dict(last))
+                if last["everywhere"] > last["narrowed"]:
+                    assert by_text[text].scope == "everywhere" or not names, (text, dict(last))
             if not last["shortened"] and last["linked"] > last["for good"] and text.startswith("Correction"):
                 assert any(each.src_id == by_text[text].id for each in relations)
             if not last["shortened"] and text.startswith("Correction"):

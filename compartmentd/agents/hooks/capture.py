@@ -26,10 +26,12 @@ def capture(event: Event) -> None:
     if not named.lower().endswith(".md") or not event.client.is_private:
         return
     path = os.path.realpath(os.path.join(event.folder, named))
-    if place := folders.place_of(path, event.folder, event.projects):
+    own = event.client.captures or []
+    if place := folders.place_of(path, event.folder, own):
         paths.require_vault(event.client.vault)
+        working_in = os.path.abspath(event.folder) if place[1] in own else ""
         # The random part tells this write from an earlier one of the same file, which another hook may be storing.
-        note = _BETWEEN.join([event.client.options.caller, *place, path, os.urandom(4).hex()])
+        note = _BETWEEN.join([event.client.options.caller, *place, path, working_in, os.urandom(4).hex()])
         with Ledger(event.client.vault, "missed") as notes:
             others = [each for each in notes if each[:-8] != note[:-8]]
             notes[:] = [*others[-MAX_MISSED:], note]
@@ -54,22 +56,26 @@ def catch_up(vault: str) -> None:
             taken = set(notes)
         written: dict[tuple[str, ...], list[str]] = {}
         for fields in (note.split(_BETWEEN) for note in sorted(taken)):
-            if len(fields) == 5:
-                written.setdefault(tuple(fields[:3]), []).append(fields[3])
-        for (caller, folder, namespace), files in written.items():
-            _store(vault, caller, folder, namespace, files)
+            if len(fields) >= 5:
+                caller, folder, namespace, path, *working_in, _ = fields
+                written.setdefault((caller, folder, namespace, "".join(working_in)), []).append(path)
+        for (caller, folder, namespace, project), files in written.items():
+            _store(vault, caller, folder, namespace, project, files)
         with Ledger(vault, "missed") as notes:
             notes[:] = [each for each in notes if each not in taken]
 
 
-def _store(vault: str, caller: str, folder: str, namespace: str, files: list[str]) -> None:
+def _store(vault: str, caller: str, folder: str, namespace: str, project: str, files: list[str]) -> None:
+    """`project` is the folder whose captures these are, if that is known."""
     from pathlib import Path
 
     from compartmentd.client.compartment import Compartment
     from compartmentd.transfer.markdown_import import COUNTS, Mirror
     from compartmentd.transfer.report import Report
 
-    client = Compartment(vault, caller=caller, chat_type="direct", projects=[namespace], start=False)
+    client = Compartment(vault, caller=caller, chat_type="direct", projects=[], start=False)
+    if project:
+        client.work_in(project)
     try:
         with client.batches():
             mirror = Mirror(client, namespace, Report(COUNTS, dry_run=False), lenient=True)

@@ -4,7 +4,7 @@ import os
 
 from compartmentd.client.connection import Connection
 from compartmentd.client.options import Options
-from compartmentd.protocol.projects import project_namespaces
+from compartmentd.protocol.projects import named_folder
 from compartmentd.system.fast_imports import parse_json
 
 MAX_EVENT = 32 << 20
@@ -17,12 +17,11 @@ class Event:
         if not isinstance(self._fields, dict):
             raise ValueError("a hook takes Claude Code's event, a JSON object, on standard input")
         self.session = self.text("session_id")[:200].replace("\0", "")
-        self.folder = os.environ.get("CLAUDE_PROJECT_DIR") or self.text("cwd") or os.getcwd()
-        self.projects = project_namespaces(self.folder)
+        self.folder = named_folder() or self.text("cwd") or os.getcwd()
         if options.caller == "claude" and "cursor_version" in self._fields:  # Cursor runs Claude Code's hooks too
             options.caller = "cursor"
         # It starts no daemon: a start could ask the keychain, and so the user.
-        self.client = Connection(options, projects=self.projects, start=False)
+        self.client = Connection(options, folder=self.folder, start=False)
 
     def text(self, *path: str) -> str:
         value = self._fields

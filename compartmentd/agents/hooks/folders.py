@@ -2,7 +2,7 @@
 
 import os
 
-from compartmentd.protocol.projects import MAX_SLUG, captures_namespace, project_roots, slug
+from compartmentd.protocol.projects import MAX_SLUG, captures_namespace, namespaces_of, project_roots, slug
 
 
 def config_dir() -> str:
@@ -16,12 +16,30 @@ def memory_folders(projects: str) -> dict[str, str]:
     return {folder: namespace for folder, namespace in folders.items() if os.path.isdir(folder)}
 
 
+def folders_named(name: str, under: str = "/") -> list[str]:
+    """The folders that exist, and to which Claude Code gives this name in `projects`."""
+    wanted, found = name[:MAX_SLUG], []
+    try:
+        with os.scandir(under) as entries:
+            inner = [each.path for each in entries if wanted.startswith(slug(each.path)[:MAX_SLUG])]
+    except OSError:
+        return []
+    for folder in filter(os.path.isdir, inner):
+        if slug(folder)[:MAX_SLUG] == wanted:
+            # The end of a long name is a hash of Claude Code's own, so the folder might be any below this one.
+            found += [folder] if len(name) <= MAX_SLUG or os.path.exists(os.path.join(folder, ".git")) else []
+        elif wanted[len(folder)] == "-":
+            found += folders_named(name, folder)
+    return found
+
+
 def place_of(path: str, working_in: str, namespaces: list[str]) -> tuple[str, str] | None:
     """The memory folder that a file is in, and its namespace. `namespaces` are those of the session's project."""
     if not namespaces:
         return None
     # Claude Code may have named the folder for a worktree or a subfolder, and it ends a long name in its own way.
-    own = {captures_namespace(slug(each))[:MAX_SLUG] for each in (working_in, project_roots(working_in)[0])}
+    own = {captures_namespace(slug(working_in))[:MAX_SLUG]}
+    own |= {each[:MAX_SLUG] for each in namespaces_of(project_roots(working_in)[0])}
     for folder, namespace in memory_folders(os.path.join(config_dir(), "projects")).items():
         if path.startswith(folder + "/"):
             return folder, namespaces[0] if namespace[:MAX_SLUG] in own else namespace

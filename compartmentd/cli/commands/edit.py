@@ -17,6 +17,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--kind", help="fact or opinion")
     parser.add_argument("--namespace", help="move it there, with its relations")
     parser.add_argument("--expires", metavar="WHEN", help="its last day, or 14d, 2w, 3m, 1y, or never")
+    parser.add_argument("--scope", help="where it holds: project (this repository alone) or everywhere")
     parser.add_argument("--trust", action="store_false", dest="quarantined", default=None, help="lift its quarantine")
     parser.add_argument(
         "--not-secret",

@@ -22,6 +22,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--supersedes", action="append", metavar="ID", help="a memory that this one replaces, and inherits from"
     )
+    parser.add_argument("--scope", help="where it holds: project (this repository) or everywhere")
     parser.add_argument("--raw", action="store_true", help="skip the one-claim rule")
 
 

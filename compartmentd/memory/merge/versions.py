@@ -5,11 +5,20 @@ from collections.abc import Callable, Mapping
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from compartmentd.memory import lookup, widening
+from compartmentd.memory import lookup, scopes, widening
 from compartmentd.memory.access import PEER, level_in
 from compartmentd.memory.placing import MAX_ALIASES, MAX_SUPERSEDES
 from compartmentd.memory.relations import end
-from compartmentd.memory.stamps import as_stated, last_set, latest, stamped, strengths, tag_field, wording
+from compartmentd.memory.stamps import (
+    as_stated,
+    last_set,
+    latest,
+    project_field,
+    stamped,
+    strengths,
+    tag_field,
+    wording,
+)
 from compartmentd.memory.types import (
     DROPPED,
     EXPIRED,
@@ -36,8 +45,13 @@ def merge_memories(kept: Memory, other: Memory) -> Memory:
     first = min(superseded, key=lambda memory: memory.superseded_at or 0, default=kept)
     winner = _winners(kept, other)
     tags = [tag for tag in clean_tags(kept.tags + other.tags) if tag_field(tag) in strengths(winner(tag_field(tag)))]
+    either = kept.projects + other.projects
+    projects = [label for label in either if label in winner(project_field(label)).projects]
+    scoped = winner("scope")
+    if scopes.strength(kept) == scopes.strength(other):
+        scoped = max(kept, other, key=lambda memory: memory.scope or "")
     return replace(
-        _merge_stamped(kept, other),
+        scopes.holding(_merge_stamped(kept, other), projects or either, scoped),
         tags=tuple(tags[:MAX_TAGS]),
         importance=winner("importance").importance,
         kind=winner("kind").kind,
@@ -54,12 +68,14 @@ def merge_memories(kept: Memory, other: Memory) -> Memory:
 
 
 def inherit_late(heir: Memory, older: Memory, raised: Mapping[str, float]) -> Memory:
-    """With the tags, importance, quarantine and move that an earlier version was given at these instants."""
+    """With what an earlier version was given at these instants: tags, importance, quarantine, scope and a move."""
     due = {field: at for field, at in raised.items() if at > heir.lowered.get(field, 0)}
     tags = [tag for tag in older.tags if tag_field(tag) in due]
     moved = due.get("namespace", 0) > heir.raised.get("namespace", 0)
+    projects = [label for label in older.projects if project_field(label) in due]
+    scoped = max(heir, older, key=scopes.strength) if "scope" in due else heir
     inherited = replace(
-        heir,
+        scopes.holding(heir, (*heir.projects, *projects), scoped),
         tags=clean_tags((*heir.tags, *tags))[:MAX_TAGS],
         importance=max(heir.importance, older.importance) if "importance" in due else heir.importance,
         quarantined=heir.quarantined or (older.quarantined and "quarantined" in due),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from compartmentd.protocol.declare import Arguments, Moment, Operation, Param, optional, required
 from compartmentd.protocol.messages import Listing, Reply
-from compartmentd.protocol.params import ID, MAIN, MAX_TEXT, NAMESPACE, SOURCE, TAGS, TEXT
+from compartmentd.protocol.params import ID, MAIN, MAX_TEXT, NAMESPACE, SCOPE, SOURCE, TAGS, TEXT
 
 MAX_FACTS = 500  # whose ids alone take most of a reply's budget
 
@@ -70,6 +70,8 @@ class WholeMemory(WithStoredText):
     superseded_at: float | None
     origin: str | None
     aliases: list[str]
+    project: str | None = None  # the name of the repository that it was stored in; of several, each
+    scope: str | None = None
     not_secret: bool = False
     conflicts_with: list[str] = []
     truncated: str | None = None
@@ -121,6 +123,7 @@ class Fact(Arguments):
     expires: Moment | None = optional(doc="Last day, or 14d/2w/3m/1y")
     quarantined: bool | None = optional(doc="From untrusted content")
     supersedes: Sequence[str] = optional(doc="Ids it replaces and inherits from", default=(), high=100, item_high=64)
+    scope: str | None = optional(SCOPE, doc="Holds in this repository only, or in all")
 
 
 class StoreMemory(
@@ -140,13 +143,14 @@ class StoreMany(
     Operation[StoredMany],
     name="store_many",
     title="Remember many",
-    doc=f"Remember up to {MAX_FACTS} claims, all or none. An item takes any memory_store argument.",
+    doc=f"Remember up to {MAX_FACTS} claims, all or none. Items take memory_store's arguments.",
     writes=True,
 ):
     facts: Sequence[Fact] = required(low=1, high=MAX_FACTS)
     source: str = required(SOURCE, doc="")
     namespace: str | None = optional(NAMESPACE)
     discovered: Moment | None = None
+    scope: str | None = optional(SCOPE)
 
 
 class GetMemory(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from compartmentd.protocol.declare import Moment, Operation, optional, required
 from compartmentd.protocol.messages import Reply
 from compartmentd.protocol.operations.memories import IMPORTANCE, KIND
-from compartmentd.protocol.params import ID, NAMESPACE, TAGS, TEXT
+from compartmentd.protocol.params import ID, NAMESPACE, SCOPE, TAGS, TEXT
 
 
 class Updated(Reply):
@@ -19,7 +19,7 @@ class UpdateMemory(
     Operation[Updated],
     name="update",
     title="Update",
-    doc="Change what surrounds a memory's text, keeping its id and relations. `tags` replaces all of them.",
+    doc="Change a memory's fields, keeping its text, id and relations. `tags` replaces all.",
     writes=True,
 ):
     record_id: str = required(ID)
@@ -29,6 +29,7 @@ class UpdateMemory(
     expires: Moment | None = optional(doc="Or never")
     quarantined: bool | None = None
     namespace: str | None = optional(NAMESPACE)
+    scope: str | None = optional(SCOPE)
     add_tags: Sequence[str] = optional(TAGS, owner_only=True)
     remove_tags: Sequence[str] = optional(TAGS, owner_only=True)
     text: str | None = optional(TEXT, doc="Supersede it by this text, with all else the same", owner_only=True)
