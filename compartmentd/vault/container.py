@@ -29,6 +29,7 @@ HEAD_ROW, SIGNATURE_ROW = 1, 2
 EVERY_RECORD = "SELECT row, keys.box, records.box, derived FROM records LEFT JOIN keys USING (row)"
 ONE_RECORD = EVERY_RECORD + " WHERE records.row = ?"
 PAGES_AT_ONCE = 512
+CUT_SHORT = "the vault's file is damaged: it is cut short"
 
 PRAGMAS = (
     "trusted_schema = OFF",
@@ -75,7 +76,10 @@ def translated_errors() -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite's messages can quote damaged bytes
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _ENVIRONMENT_FAULTS:
+        code = getattr(error, "sqlite_errorcode", 0)
+        if code == sqlite3.SQLITE_IOERR_SHORT_READ:  # no fault of the disk: the file ends within a long value
+            raise VaultDamaged(CUT_SHORT) from None
+        if code & 0xFF in _ENVIRONMENT_FAULTS:
             raise StorageFailed(f"the vault's file could not be read or written: {error}") from None
         raise VaultDamaged(f"the vault's file is damaged: {error}") from None
 
@@ -143,6 +147,15 @@ class Container:
         (verdict,) = next(self.rows("PRAGMA integrity_check(1)"))
         if verdict != b"ok":
             raise VaultDamaged(f"the vault's file is damaged: {verdict.decode(errors='replace').splitlines()[-1]}")
+        if self._is_cut_short():
+            raise VaultDamaged(CUT_SHORT)
+
+    def _is_cut_short(self) -> bool:
+        """SQLite's own check passes a file that ends within its last page."""
+        file = next(self.rows("PRAGMA database_list"))[2]
+        found = _version_of(Path(os.fsdecode(file))) if file else None  # a scratch file has no name
+        (pages,), (page_size,) = (next(self.rows(f"PRAGMA {name}")) for name in ("page_count", "page_size"))
+        return found is not None and found.content[0] < pages * page_size
 
     def copy_to(self, draft: Path, progress: Progress) -> None:
         with translated_errors(), closing(_throwaway(draft)) as copy:

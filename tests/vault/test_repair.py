@@ -1,12 +1,15 @@
 import random
 import shutil
+from contextlib import closing
 
 import pytest
 
+from compartmentd.errors import VaultDamaged
 from compartmentd.memory.access import Access, Identity
 from compartmentd.memory.types import Memory
 from compartmentd.settings import Config
 from compartmentd.vault import cipher
+from compartmentd.vault.container import EVERY_RECORD, Container
 from compartmentd.vault.keys import Role
 from replicas import flip, put_back, sql
 
@@ -74,6 +77,16 @@ def test_what_a_cut_tail_takes_is_counted_exactly(filled, kept):
     assert recovered.content().items() <= filled.content().items()
     assert len(recovered.values()) + losses["lost"] == len(filled.values())
     assert len(recovered.values()) > len(filled.values()) * kept / 3
+
+
+def test_a_cut_within_a_long_value_is_damage_and_no_fault_of_the_disk(filled):
+    vault = filled.copy()
+    vault.remember("Another long note. " * 3000, raw=True)
+    vault.path.write_bytes(vault.path.read_bytes()[: -PAGE + 100])
+    with closing(Container(vault.path)) as container:
+        for read in (container.check_pages, lambda: list(container.rows(EVERY_RECORD))):
+            with pytest.raises(VaultDamaged, match="cut short"):
+                read()
 
 
 @pytest.mark.parametrize("change", ["shred", "supersede"])
