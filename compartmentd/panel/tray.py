@@ -32,7 +32,10 @@ class Tray:
             self._icon.run_detached(lambda _: None)
             self._icon.visible = True
         else:
-            threading.Thread(target=self._icon.run, args=(self._keep_drawn,), daemon=True).start()
+            thread = threading.Thread(target=self._icon.run, args=(self._keep_drawn,), daemon=True)
+            # On X11 pystray sets this only after it lets `_keep_drawn` start, which would fail and show no icon.
+            self._icon._thread = thread
+            thread.start()
 
     def show(self, *, locked: bool) -> None:
         self._locked = locked

@@ -102,8 +102,17 @@ def test_it_connects_clients_sets_options_and_opens_the_dashboard(home, open_pan
             assert b"<title>Compartment" in page.read()
 
 
+# On a busy machine, pystray's thread may be held up just after it says that it is ready.
+HELD_UP = """
+import time, pystray
+ready = pystray.Icon._mark_ready
+pystray.Icon._mark_ready = lambda icon: (ready(icon), time.sleep(0.2))
+"""
+
+
 def test_in_the_background_it_waits_for_a_click_on_its_icon(notification_area, home, open_panel):
-    screen = open_panel("--background")
+    (home.path / "sitecustomize.py").write_text(HELD_UP)
+    screen = open_panel("--background", PYTHONPATH=str(home.path))
     assert screen.texts() == []
     eventually(lambda: screen.xdotool("mousemove", *notification_area, "click", 1) or "Unlocked" in screen.texts())
 
