@@ -66,7 +66,8 @@ def call(provider, tool, **arguments):
 def test_each_chat_sees_what_is_its_own(chat):
     owner = chat(platform="cli")
     assert "memory_search" in [tool["name"] for tool in owner.get_tool_schemas()]
-    assert call(owner, "memory_store", text=FACT, source="chat")["duplicate"] is False
+    stored = call(owner, "memory_store", text=FACT, source="chat", scope="everywhere")
+    assert (stored["duplicate"], call(owner, "memory_get", record_id=stored["id"])["scope"]) == (False, "everywhere")
     assert owner.prefetch(QUESTION).count(FACT) == 1 and owner.prefetch(QUESTION) == ""
     assert "Not yet in memory" in owner.on_pre_compress([])
     assert FACT in (resumed := owner.prefetch("go on")) and "memory_store_many" in resumed
