@@ -56,7 +56,7 @@ def _declared_pooling(source: Path) -> Head:
 def _usual_distance(folder: Path) -> float:
     """The mean cosine distance between sentences that have nothing in common."""
     encoder = Encoder(folder)
-    vectors = np.array([encoder.embed(encoder.tokens(text)) for text in UNRELATED], np.float64)
+    vectors = np.array([each.vector for each in encoder.encode([*map(encoder.tokens, UNRELATED)])], np.float64)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     return float(1 - (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
 

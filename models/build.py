@@ -15,6 +15,7 @@ from huggingface_hub import hf_hub_download
 from models.convert import convert_encoder, convert_reranker
 
 HERE = Path(__file__).parent
+TUNING = HERE / "tuning.npz"
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ SOURCES = {
             "model.safetensors": "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283",
             "sentencepiece.bpe.model": "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
         },
-        partial(convert_encoder, head="first"),
+        partial(convert_encoder, head="first", tuning=TUNING),
     ),
     "reranker": Source(
         "cross-encoder/ms-marco-MiniLM-L6-v2",
@@ -54,7 +55,9 @@ SOURCES = {
 
 def build_models(target: Path) -> None:
     """Write `target/encoder` and `target/reranker`."""
-    recipe = hashlib.sha256(b"".join(file.read_bytes() for file in sorted(HERE.glob("*.py")))).hexdigest()[:16]
+    recipe = hashlib.sha256(b"".join(file.read_bytes() for file in (*sorted(HERE.glob("*.py")), TUNING))).hexdigest()[
+        :16
+    ]
     cache = _cache_folder() / recipe
     cache.mkdir(parents=True, exist_ok=True)
     for role, source in SOURCES.items():
@@ -95,5 +98,5 @@ def _write_notice(source: Source, folder: Path) -> None:
     (folder / "NOTICE").write_text(
         f"{source.repository}, revision {source.revision}, by {source.author}.\n"
         "Licensed under the Apache License 2.0 (see LICENSE).\n"
-        "Changed for Compartment: converted to ONNX, with its weights quantised.\n"
+        "Changed for Compartment: converted to ONNX with its weights quantised, and the encoder tuned further.\n"
     )

@@ -12,8 +12,10 @@ FLOATS = {"F32": np.float32, "F16": np.float16, "BF16": ml_dtypes.bfloat16}
 
 
 class Checkpoint:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, tuning: Path | None = None) -> None:
+        """`tuning` holds what `fitting.tune_encoder` adds to the weights, and its heads."""
         self.folder = folder
+        self.tuning = {name: each.astype(np.float32) for name, each in np.load(tuning).items()} if tuning else {}
         self.config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
         kind = (self.config.get("model_type"), self.config.get("hidden_act"))
         if kind not in {("bert", "gelu"), ("xlm-roberta", "gelu")}:
@@ -31,7 +33,11 @@ class Checkpoint:
             raise ValueError(f"{self.folder}/model.safetensors has no tensor {name}")
         tensor = self._tensors[name]
         raw = self._body[slice(*tensor["data_offsets"])]
-        return np.array(raw.view(FLOATS[tensor["dtype"]]), dtype=np.float32).reshape(tensor["shape"])
+        values = np.array(raw.view(FLOATS[tensor["dtype"]]), dtype=np.float32).reshape(tensor["shape"])
+        if (up := self.tuning.get(name.replace(".weight", ".up"))) is not None:
+            # A float32 product would differ with the processor, and so would the model's digest.
+            values += (up.astype(np.float64) @ self.tuning[name.replace(".weight", ".down")]).astype(np.float32)
+        return values
 
     @property
     def positions(self) -> NDArray[np.float32]:

@@ -13,18 +13,17 @@ from models.graph import Head, build_graph
 WORD_PEAK = 24
 
 
-def convert_encoder(source: Path, target: Path, name: str, head: Head) -> None:
-    _convert(source, target, name, head, "sentencepiece.bpe.model")
+def convert_encoder(source: Path, target: Path, name: str, head: Head, tuning: Path | None = None) -> None:
+    _convert(Checkpoint(source, tuning), target, name, head, "sentencepiece.bpe.model")
 
 
 def convert_reranker(source: Path, target: Path, name: str) -> None:
-    _convert(source, target, name, "score", "vocab.txt")
+    _convert(Checkpoint(source), target, name, "score", "vocab.txt")
 
 
-def _convert(source: Path, target: Path, name: str, head: Head, vocabulary: str) -> None:
-    checkpoint = Checkpoint(source)
+def _convert(checkpoint: Checkpoint, target: Path, name: str, head: Head, vocabulary: str) -> None:
     graph = build_graph(checkpoint, head)
-    pieces = (source / vocabulary).read_bytes()
+    pieces = (checkpoint.folder / vocabulary).read_bytes()
     target.mkdir(parents=True, exist_ok=True)
     (target / vocabulary).write_bytes(pieces)
     (target / "model.onnx").write_bytes(graph.SerializeToString())

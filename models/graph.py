@@ -13,25 +13,35 @@ FUSED = "com.microsoft"
 
 
 def build_graph(checkpoint: Checkpoint, head: Head) -> ModelProto:
-    """Maps `embedded` (1, tokens, width) to `pooled`: the first token's state, the mean state, or a relevance logit."""
+    """Maps `embedded` (1, tokens, width) to `pooled`: the first token's state, the mean state, or a relevance logit.
+
+    A tuned encoder also gives `traits`, and for each of its `tokens` a row as `Encoded` describes.
+    """
     graph = _Graph(checkpoint)
     layers = checkpoint.config["num_hidden_layers"]
     state = graph.norm("embeddings.LayerNorm", "embedded")
     for number in range(layers):
         # Nothing reads the other tokens after the last layer, so that layer is computed for the first alone.
         asking = graph.first_token(state) if number == layers - 1 and head != "mean" else state
-        state = graph.layer(f"encoder.layer.{number}", asking, state)
+        before_last, state = state, graph.layer(f"encoder.layer.{number}", asking, state)
     if head == "mean":
         state = graph.node("ReduceMean", state, axes=[1])
     if head == "score":
         state = graph.linear("classifier", graph.node("Tanh", graph.linear("pooler.dense", state)))
-    graph.nodes[-1].output[0] = "pooled"
+    outputs = {"pooled": state}
+    if checkpoint.tuning:
+        whole = graph.node("Concat", state, graph.node("ReduceMean", before_last, axes=[1]), axis=2)
+        outputs |= {
+            "traits": graph.head("traits", whole),
+            "tokens": graph.head("names", before_last, "weights", "senses"),
+        }
+    graph.nodes += [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()]
     embedded = helper.make_tensor_value_info(
         "embedded", TensorProto.FLOAT, [1, "tokens", checkpoint.config["hidden_size"]]
     )
-    pooled = helper.make_tensor_value_info("pooled", TensorProto.FLOAT, [1, 1, "width"])
+    declared = [helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, None, None]) for name in outputs]
     return helper.make_model(
-        helper.make_graph(graph.nodes, "bert", [embedded], [pooled], graph.constants),
+        helper.make_graph(graph.nodes, "bert", [embedded], declared, graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)],
         ir_version=9,
     )
@@ -87,6 +97,13 @@ class _Graph:
         weight, scales = quantise_columns(exact.T)
         operands = self.constant(weight), self.constant(scales), "", self.constant(bias)
         return self.node("DynamicQuantizeMatMul", state, *operands, domain=FUSED)
+
+    def head(self, name: str, state: str, *more: str) -> str:
+        tuning = self.checkpoint.tuning
+        weight, bias = (
+            np.concatenate([tuning[f"{each}.{part}"] for each in (name, *more)]) for part in ("weight", "bias")
+        )
+        return self.node("Add", self.node("MatMul", state, self.constant(weight.T)), self.constant(bias))
 
     def linears(self, names: list[str], state: str) -> list[str]:
         """One product for them all quantises the input once."""

@@ -33,6 +33,7 @@ COMMANDS = {
     "relations": "look up relations",
     "unlink": "erase a relation",
     "namespaces": "list the namespaces and their sizes",
+    "owner": 'show or say who "I" and "the user" are',
     "import": "take in memories from a file",
     "import-claude": "take in Claude Code's memory files",
     "export": "write the memories to a file",

@@ -9,7 +9,7 @@ from typing import Any
 from compartmentd.display import inert, inert_json
 from compartmentd.errors import CompartmentError
 from compartmentd.protocol.operations.briefings import Briefing
-from compartmentd.protocol.operations.memories import Memories
+from compartmentd.protocol.operations.memories import BriefMemory, Memories
 
 SHORT_ID = 12
 
@@ -66,20 +66,29 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 def memories(reply: Memories | Briefing, empty: str = "No memories.") -> None:
     """Each text, and under it what is known of it."""
-    dim, normal = ("\x1b[2m", "\x1b[0m") if sys.stdout.isatty() else ("", "")
     for memory in reply.results:
-        sent = vars(memory)  # a field that has its default is not worth a word
-        about = [sent.get(name) for name in ("source", "discovered", "namespace", "kind")]
-        about += [f"#{tag}" for tag in sent.get("tags", ())]
-        about += [f"{name} {sent[name]}" for name in ("expires", "score") if name in sent]
-        about += [f"{name} {part:.3f}" for name, part in sent.get("explain", {}).items()]
-        about += [f"conflicts with {rival[:SHORT_ID]}" for rival in memory.conflicts_with]
-        mark = "[quarantined] " if sent.get("quarantined") else ""
-        print(f"{dim}{memory.id[:SHORT_ID]}{normal}  {mark}{inert(memory.text)}")
-        print(f"{'':{SHORT_ID}}  {dim}{inert(' · '.join(filter(None, about)))}{normal}")
+        _memory(memory)
     if not reply.results:
         warn(empty)
+    if near := vars(reply).get("maybe"):
+        print("Maybe:")
+        for memory in near:
+            _memory(memory)
     warn(reply.left_out and f"{reply.left_out:,} more left out.", reply.warning)
+
+
+def _memory(memory: BriefMemory) -> None:
+    dim, normal = ("\x1b[2m", "\x1b[0m") if sys.stdout.isatty() else ("", "")
+    sent = vars(memory)  # a field that has its default is not worth a word
+    about = [sent.get(name) for name in ("source", "discovered", "namespace", "kind")]
+    about += [f"#{tag}" for tag in sent.get("tags", ())]
+    about += [f"{name} {sent[name]}" for name in ("project", "expires", "score") if name in sent]
+    about += [f"{name} {part:.3f}" for name, part in sent.get("explain", {}).items()]
+    about += [f"conflicts with {rival[:SHORT_ID]}" for rival in memory.conflicts_with]
+    about += [f"probably outdated by {newer[:SHORT_ID]}" for newer in memory.outdated_by]
+    marks = "[quarantined] " * ("quarantined" in sent) + "[superseded] " * (sent.get("current") is False)
+    print(f"{dim}{memory.id[:SHORT_ID]}{normal}  {marks}{inert(memory.text)}")
+    print(f"{'':{SHORT_ID}}  {dim}{inert(' · '.join(filter(None, about)))}{normal}")
 
 
 @contextmanager

@@ -2,8 +2,9 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from compartmentd.display import without_hidden
 from compartmentd.handlers import replies
@@ -11,9 +12,12 @@ from compartmentd.handlers.lines import LONGEST_TEXT, line_of
 from compartmentd.handlers.request import handles
 from compartmentd.memory.call import Call
 from compartmentd.memory.confidential import is_confidential, may_hold_credential
+from compartmentd.memory.relations import people_in
 from compartmentd.memory.types import Memory
 from compartmentd.protocol.operations.briefings import TAG, Briefing, GetBriefing, Remind, Reminder
 from compartmentd.protocol.operations.memories import BriefMemory
+from compartmentd.recall.entries import Filter, Hit
+from compartmentd.recall.ranking.search import Options
 from compartmentd.vault.vault import BEHIND
 
 SHORTEST_ITEM = 70  # characters that an id and the shortest text take
@@ -43,20 +47,21 @@ _NUDGES = ",continue,go,go on,go ahead,keep going,proceed,next,retry,try again,s
 @handles(GetBriefing)
 def briefing(call: Call, given: GetBriefing) -> Briefing:
     namespaces = call.spanned(given.namespace, with_packs=False) if given.namespace else call.volunteered()
-    index, conditions = call.catalog.index, call.filter(namespaces, quarantined=False)
-    query, half_lives = given.query or "", call.half_lives(namespaces)
-    rows = [hit.row for hit in index.search(query, conditions, half_lives=half_lives)] if query.strip() else []
-    rows += index.salient(conditions, given.max_chars // SHORTEST_ITEM, half_lives)
+    index, query = call.catalog.index, given.query or ""
+    conditions = _conditions(call, namespaces, named=bool(given.namespace))
+    hits = _search(call, conditions, query, unasked=False) if query.strip() else []
+    hits += index.briefing(conditions, given.max_chars // SHORTEST_ITEM, call.half_lives(namespaces))
     total = index.count(conditions)
     reply = replies.framed(call, Briefing(results=[], left_out=total), given.namespace)
     room, said = given.max_chars - _size(reply), set()
-    for memory in call.catalog.up_to_date(rows, conditions):
+    for memory, newer in _with_marks(call, hits):
         item = BriefMemory(
             id=memory.id,
             text=without_hidden(memory.text),  # the command line's briefing is for a model too
             discovered=memory.discovered,
             namespace=memory.namespace,
             conflicts_with=replies.conflicts(call, memory),
+            outdated_by=newer,
         )
         if memory.text.strip() not in said and _size(item) + 1 <= room and not may_hold_credential(memory):
             reply.results.append(item)
@@ -65,6 +70,24 @@ def briefing(call: Call, given: GetBriefing) -> Briefing:
     replies.audit_read(call, [each.id for each in reply.results], ranked=True)
     reply.left_out = max(total - len(reply.results), 0)
     return reply
+
+
+def _conditions(call: Call, namespaces: list[str], *, named: bool = False) -> Filter:
+    """Other projects' memories are left out, unless the caller named their namespace or spans all projects."""
+    return call.filter(namespaces, quarantined=False, elsewhere=named or call.who.projects is None)
+
+
+def _search(call: Call, conditions: Filter, query: str, *, unasked: bool) -> list[Hit]:
+    half_lives, related = call.half_lives(list(conditions.namespaces)), partial(people_in, call, conditions.namespaces)
+    options = Options(past=False, unasked=unasked, half_lives=half_lives, related=related)
+    return call.catalog.index.search(query, conditions, options).hits
+
+
+def _with_marks(call: Call, hits: list[Hit]) -> Iterator[tuple[Memory, list[str]]]:
+    """Each memory that is still current, with the ids of those that seem to replace it."""
+    for hit in hits:
+        if (memory := call.catalog.memory_at(hit.row)) and memory.current:
+            yield memory, replies.outdated_by(call, hit)
 
 
 def _size(value: object) -> int:
@@ -86,7 +109,7 @@ _turn = threading.Lock()
 @handles(Remind)
 def remind(call: Call, given: Remind) -> Reminder:
     occasion, tokens = given.occasion, given.tokens
-    found = _relevant(call, given.prompt) if occasion == "prompt" else [] if occasion == "flush" else _salient(call)
+    found = _relevant(call, given.prompt) if occasion == "prompt" else [] if occasion == "flush" else _at_start(call)
     if call.store.vault.read_only is BEHIND:  # an older file may hold what has been forgotten or moved since
         found = []
     with _turn:
@@ -126,25 +149,22 @@ def _relevant(call: Call, prompt: str) -> list[tuple[str, str]]:
     if prompt.strip().rstrip(".!").casefold() in _NUDGES or not namespaces:
         return []
     call.store.count_search(call.who.caller)
-    conditions = call.filter(namespaces, quarantined=False)
-    hits = call.catalog.index.search(prompt, conditions, half_lives=call.half_lives(namespaces))
-    memories = call.catalog.up_to_date((hit.row for hit in hits), conditions)
-    return _fitted(call, memories, MOST_PER_PROMPT, PROMPT_BUDGET)
+    hits = _search(call, _conditions(call, namespaces), prompt, unasked=True)
+    return _fitted(call, hits, MOST_PER_PROMPT, PROMPT_BUDGET)
 
 
-def _salient(call: Call) -> list[tuple[str, str]]:
+def _at_start(call: Call) -> list[tuple[str, str]]:
     namespaces = call.volunteered()
     call.store.count_search(call.who.caller)
-    conditions = call.filter(namespaces, quarantined=False)
-    rows = call.catalog.index.salient(conditions, MOST_IN_BRIEFING, call.half_lives(namespaces))
-    return _fitted(call, call.catalog.up_to_date(rows, conditions), MOST_IN_BRIEFING, BRIEFING_BUDGET)
+    hits = call.catalog.index.briefing(_conditions(call, namespaces), MOST_IN_BRIEFING, call.half_lives(namespaces))
+    return _fitted(call, hits, MOST_IN_BRIEFING, BRIEFING_BUDGET)
 
 
-def _fitted(call: Call, memories: Iterable[Memory], most: int, room: int) -> list[tuple[str, str]]:
+def _fitted(call: Call, hits: list[Hit], most: int, room: int) -> list[tuple[str, str]]:
     """Ids and lines. Chosen before what was shown is left out, or asking again would dredge up ever poorer ones."""
     fitted: list[tuple[str, str]] = []
-    for memory in memories:
-        line = line_of(call, memory)
+    for memory, newer in _with_marks(call, hits):
+        line = line_of(call, memory, newer)
         if len(fitted) < most and len(line) < room and not is_confidential(memory, 2 * LONGEST_TEXT):
             fitted.append((memory.id, line))
             room -= len(line) + 1

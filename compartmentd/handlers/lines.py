@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from compartmentd.display import without_hidden
 from compartmentd.handlers import replies
@@ -12,16 +13,19 @@ from compartmentd.protocol.operations.briefings import ITEM, MARKER
 LONGEST_TEXT = 500
 _JOINERS = "\u200c\u200d"  # invisible, but part of the spelling in some scripts
 _MARKER = re.compile(rf"(?:^\s*- )?{MARKER}")
+OUTDATED = " (probably outdated by memory {})"
+_OUTDATED = re.compile(re.escape(OUTDATED).replace(r"\{\}", "[0-9a-f, ]+"))
 
 
-def line_of(call: Call, memory: Memory) -> str:
-    return ITEM.format(id=memory.id[:12], day=memory.discovered, text=_said(call, memory))
+def line_of(call: Call, memory: Memory, outdated_by: Sequence[str] = ()) -> str:
+    mark = OUTDATED.format(", ".join(each[:12] for each in outdated_by)) if outdated_by else ""
+    return ITEM.format(id=memory.id[:12], day=memory.discovered, text=_said(call, memory) + mark)
 
 
 def unmarked(call: Call, text: str) -> tuple[str, Memory | None]:
     """The text without a line's marker. If it is a memory's whole line, then that memory's own text, and the memory."""
     marker = _MARKER.search(text) if "[memory " in text else None
-    if marker is None or not (said := _MARKER.sub("", text).strip()):
+    if marker is None or not (said := _OUTDATED.sub("", _MARKER.sub("", text)).strip()):
         return text, None
     for record_id in call.catalog.ids_starting(marker["id"]):
         memory = call.catalog.get(Memory, record_id)

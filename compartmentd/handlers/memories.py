@@ -54,9 +54,8 @@ MAX_NOTICES = 20  # items of a batch whose replies name what they may outdate
 def store(call: Call, given: StoreMemory) -> Stored:
     item = _admit(call, 0, given, raw=given.raw)
     intake.embed([item], call.catalog.featurizer)
-    rivals = _rivals(call, item, MAX_OUTDATED)
     (reply,) = _store_all(call, [item], [given], "")
-    reply.may_outdate = _outdated(call, item, rivals, {reply.id})
+    reply.may_outdate = _outdated(call, item, _rivals(call, item, reply.id, MAX_OUTDATED), ())
     return replies.framed(call, reply) if reply.may_outdate else reply
 
 
@@ -72,11 +71,11 @@ def store_many(call: Call, given: StoreMany) -> StoredMany:
             items.append(_admit(call, position, fact, raw=False))
     intake.embed(items, call.catalog.featurizer)
     stored = _store_all(call, items, list(given.facts), "facts[{}].")
-    # Rivals are sought after the write, so that an item's include those before it in the batch.
+    # An item's rivals include those before it in the batch.
     later, notices = {each.id for each in stored if not each.duplicate}, 0
     for each, item in zip(stored, items, strict=True):
         if notices < MAX_NOTICES:
-            each.may_outdate = _outdated(call, item, _rivals(call, item, len(items) + MAX_OUTDATED), later | {each.id})
+            each.may_outdate = _outdated(call, item, _rivals(call, item, each.id, len(items) + MAX_OUTDATED), later)
             notices += bool(each.may_outdate)
         later.discard(each.id)
     reply = _within_budget(call, stored)
@@ -218,11 +217,12 @@ def _replace(call: Call, transaction: Transaction, old: Memory, successor_id: st
         raise InvalidInput(f"supersedes: {old.id} is already superseded", f"its current version is {latest.id}")
 
 
-def _rivals(call: Call, item: Admitted[Memory], limit: int) -> list[int]:
+def _rivals(call: Call, item: Admitted[Memory], stored_id: str, limit: int) -> list[int]:
     """Among what the caller could supersede, and a briefing would show it."""
     namespaces = {item.value.namespace, *filter(call.access.can_write, call.volunteered())}
     conditions = call.filter(list(namespaces), quarantined=False)
-    return call.catalog.index.rivals(item.value.text, item.features, conditions, limit)
+    row = call.catalog.row_of(stored_id)
+    return [] if row is None else call.catalog.index.rivals(row, conditions, limit)
 
 
 def _outdated(call: Call, item: Admitted[Memory], rivals: list[int], without: Container[str]) -> list[Outdated]:

@@ -2,12 +2,14 @@
 
 import gc
 import os
+from functools import partial
 
 from compartmentd.errors import InvalidInput
 from compartmentd.handlers import replies
 from compartmentd.handlers.request import Request, handles, handles_request
 from compartmentd.memory import times
 from compartmentd.memory.call import Call
+from compartmentd.memory.relations import people_in
 from compartmentd.memory.types import PACKS, clean_tags
 from compartmentd.protocol.declare import Moment
 from compartmentd.protocol.operations.memories import Memories
@@ -21,6 +23,7 @@ from compartmentd.protocol.operations.search import (
     SearchMemories,
 )
 from compartmentd.recall.model.features import load_model
+from compartmentd.recall.ranking.search import Options
 from compartmentd.vault.progress import Progress
 
 
@@ -41,22 +44,18 @@ def search(call: Call, given: SearchMemories) -> Memories:
         bounds = getattr(conditions, first), getattr(conditions, last)
         if None not in bounds and bounds[0] > bounds[1]:
             raise InvalidInput(f"{first}: it is after {last}")
-    hits = call.catalog.index.search(
-        given.query,
-        conditions,
+    options = Options(
         top_k=given.top_k,
-        half_lives=call.half_lives(namespaces),
+        past=given.past,
         thorough=given.thorough,
         explain=given.explain,
+        half_lives=call.half_lives(namespaces),
+        related=partial(people_in, call, namespaces),
     )
-    rows = [
-        replies.listed(call, memory, score=round(hit.score, 3), explain=hit.parts if given.explain else None)
-        for hit in hits
-        if (memory := call.catalog.memory_at(hit.row))
-    ]
-    if given.query.strip():
-        return replies.memories(call, rows, len(rows), given.namespace, ranked=True)
-    return replies.memories(call, rows, call.catalog.index.count(conditions), given.namespace)
+    found = call.catalog.index.search(given.query, conditions, options)
+    rows = list(replies.found(call, found.hits))
+    total, ranked = len(rows) + found.left_out, bool(given.query.strip())
+    return replies.memories(call, rows, total, given.namespace, ranked=ranked, maybe=replies.found(call, found.maybe))
 
 
 @handles(ListRecent)

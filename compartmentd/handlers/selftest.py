@@ -12,6 +12,7 @@ from compartmentd.memory.transaction import random_id
 from compartmentd.memory.types import Memory
 from compartmentd.protocol.operations.selftest import FailedCheck, SelfTest, TestResults
 from compartmentd.protocol.params import MAIN
+from compartmentd.recall.ranking.search import Options
 from compartmentd.vault import cipher
 from compartmentd.vault.records import Kind, Record
 
@@ -89,7 +90,9 @@ def _scratch_catalog(call: Call, texts: list[str]) -> Catalog:
 
 
 def _best(call: Call, catalog: Catalog, query: str) -> str | None:
-    found = catalog.memories_at(hit.row for hit in catalog.index.search(query, call.filter([MAIN]), top_k=1))
+    found = catalog.memories_at(
+        hit.row for hit in catalog.index.search(query, call.filter([MAIN]), Options(top_k=1)).hits
+    )
     return found[0].text if found else None
 
 

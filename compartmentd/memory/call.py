@@ -157,7 +157,7 @@ class Call:
         return self.catalog.index.counts(self.filter(self.readable()))
 
     def filter(self, spanned: list[str], **conditions: Any) -> Filter:
-        return Filter(namespaces=spanned, now=self.now, zone=self.zone, **conditions)
+        return Filter(namespaces=spanned, now=self.now, zone=self.zone, place=self, **conditions)
 
     def half_lives(self, spanned: list[str]) -> dict[str, float]:
         lives = {each: min(namespaces.best_matches(self.settings.half_life_days, each), default=0) for each in spanned}

@@ -14,8 +14,8 @@ import msgspec
 from compartmentd.memory import types
 from compartmentd.memory.counts import Counts
 from compartmentd.memory.lookup import Key, KeyTable, View
-from compartmentd.memory.types import Grant, Memory, Tombstone, Value, is_current
-from compartmentd.recall.entries import Filter, IndexEntry
+from compartmentd.memory.types import Grant, Memory, Tombstone, Value
+from compartmentd.recall.entries import IndexEntry
 from compartmentd.recall.index import Index
 from compartmentd.recall.model.features import Featurizer
 from compartmentd.vault.records import Kind, Record
@@ -24,7 +24,7 @@ from compartmentd.vault.records import Kind, Record
 class _Held(msgspec.Struct, gc=False):
     kind: int
     stored: bytes  # kept encoded: it is a third of the size, and decoding one takes a microsecond
-    row: int | None = None  # in the recall index, which holds only current memories
+    row: int | None = None  # in the recall index
     from_pack: bool = False  # a pack's fact, which is no record of the vault
 
 
@@ -75,8 +75,11 @@ class Catalog(View):
         return filter(None, map(self.value, self.vault_ids()))
 
     def memory_at(self, row: int) -> Memory | None:
-        memory = self.get(Memory, self._row_ids[row])
-        return memory if memory and memory.current else None
+        return self.get(Memory, self._row_ids[row])
+
+    def row_of(self, memory_id: str) -> int | None:
+        held = self._held.get(memory_id)
+        return held.row if held else None
 
     def _text_at(self, row: int) -> str:
         memory = self.memory_at(row)
@@ -85,34 +88,30 @@ class Catalog(View):
     def memories_at(self, rows: Iterable[int]) -> list[Memory]:
         return [memory for row in rows if (memory := self.memory_at(row))]
 
-    def up_to_date(self, rows: Iterable[int], conditions: Filter) -> list[Memory]:
-        """The memories at these rows, once each. An opinion gives its place to a newer one that overturns it."""
-        return self.memories_at(self.index.up_to_date(list(dict.fromkeys(rows)), conditions))
-
     def expired(self, now: float) -> list[str]:
         """The ids of memories that are hidden, but not yet removed."""
         return [record_id for record_id, instant in self.expiries.copy().items() if instant <= now]
 
     def apply(self, records: Iterable[Record], *, from_pack: bool = False) -> None:
-        """Take in records of distinct ids. A current memory that is new here comes with its features."""
+        """Take in records of distinct ids. A memory that is new here comes with its features."""
         entries: list[IndexEntry] = []
         added: list[_Held] = []
         namespaces = set()
         for record in records:
             value = types.decode(record.id, record.kind, record.value)
             held = _Held(record.kind, record.value, None, from_pack)
-            current = value if is_current(value) else None
+            memory = value if isinstance(value, Memory) else None
             if before := self._held.get(record.id):
-                held.row = self._withdraw(record.id, before, current)
+                held.row = self._withdraw(record.id, before, memory)
             else:
                 self._by_start[record.id[:START_DIGITS]].append(record.id)
-            if current and held.row is None:
-                entries.append(_entry(current, record.features or b""))
+            if memory and held.row is None:
+                entries.append(_entry(memory, record.features or b""))
                 added.append(held)
                 self._row_ids.append(record.id)
-            if current:
-                namespaces.add(current.namespace)
-                self.counts.place(len(self._row_ids) - 1 if held.row is None else held.row, current)
+            if memory:
+                namespaces.add(memory.namespace)
+                self.counts.place(len(self._row_ids) - 1 if held.row is None else held.row, memory)
             self._held[record.id] = held
             if value and not from_pack:
                 self._register(value)
@@ -171,4 +170,7 @@ def _entry(memory: Memory, features: bytes) -> IndexEntry:
         from_pack=memory.from_pack,
         opinion=memory.kind == "opinion",
         quarantined=memory.quarantined,
+        superseded=not memory.current,
+        projects=() if memory.scope == "everywhere" else memory.projects,
+        local=memory.scope == "project",
     )

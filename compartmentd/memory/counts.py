@@ -35,7 +35,7 @@ class Counts:
         self._ends = array("q")  # for each slot, the hashes of its subject and object
 
     def place(self, row: int, memory: Memory) -> None:
-        """Note a current memory's row, which is the next one or one that it had before."""
+        """Note a memory's row, which is the next one or one that it had before."""
         author = self.authors.setdefault(memory.author, len(self.authors))
         if row == len(self._row_times):
             self._row_authors.append(author)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from compartmentd.memory import packs, types
 from compartmentd.memory.catalog import Catalog
-from compartmentd.memory.types import InstalledPack, is_current
+from compartmentd.memory.types import InstalledPack, Memory
 from compartmentd.recall.model.features import Featurizer
 from compartmentd.vault.progress import STEP, Progress
 from compartmentd.vault.records import Kind, Record
@@ -59,7 +59,7 @@ def with_features(records: Sequence[Record], featurizer: Featurizer, remade: dic
     for position, record in enumerate(ready):
         if record.features is None:
             value = types.decode(record.id, record.kind, record.value)
-            if is_current(value):
+            if isinstance(value, Memory):
                 texts[position] = value.text
             elif isinstance(value, InstalledPack) and (pack := packs.unpack(value)).label != label:
                 made[position] = packs.refit(pack, featurizer)
@@ -91,7 +91,7 @@ def reload(records: Iterable[Record], featurizer: Featurizer, fresh: Fresh) -> t
 def embed_all(catalog: Catalog, featurizer: Featurizer, progress: Progress) -> Fresh:
     texts, fresh = [], Fresh()
     for value in catalog.vault_values():
-        if is_current(value):
+        if isinstance(value, Memory):
             texts.append((value.id, value.text))
         elif isinstance(value, InstalledPack):
             fresh[value.id] = (None, packs.refit(packs.unpack(value), featurizer))
@@ -109,4 +109,4 @@ def _content(record: Record) -> int | None:
     if record.kind == Kind.PACK:
         return None
     value = types.decode(record.id, record.kind, record.value)
-    return hash(value.text) if is_current(value) else -1
+    return hash(value.text) if isinstance(value, Memory) else -1

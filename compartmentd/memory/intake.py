@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from compartmentd import scanner
 from compartmentd.errors import InvalidInput, NotOneClaim
 from compartmentd.memory import types
-from compartmentd.memory.types import Memory, Relation, is_current
+from compartmentd.memory.types import Memory, Relation
 from compartmentd.scanner.judging import looks_random, names_credential
 from compartmentd.scanner.references import CAPTURED, SCHEME
 
@@ -95,7 +95,9 @@ def _rewritten(value: Memory | Relation, rewrite: Callable[[str, str], str]) -> 
 def embed[V: Memory | Relation](admitted: Sequence[Admitted[V]], featurizer: Featurizer) -> None:
     """Give each current memory its features. This is the slow part of a write, so it runs before the write's turn."""
     waiting = [
-        (item, item.value.text) for item in admitted if is_current(item.value) and item.label != featurizer.label
+        (item, item.value.text)
+        for item in admitted
+        if isinstance(item.value, Memory) and item.label != featurizer.label
     ]
     texts = [text for _, text in waiting]
     features = featurizer.describe_many(texts) if len(texts) > 1 else map(featurizer.describe, texts)

@@ -8,6 +8,7 @@ from msgspec import msgpack
 
 from compartmentd.memory.types import Memory, Relation, Secret, Value, texts_of
 from compartmentd.recall.text.folding import fold, normalized
+from compartmentd.recall.text.languages import roles_in
 from compartmentd.scanner.references import CAPTURED, SCHEME
 
 Key = tuple[object, ...]
@@ -36,6 +37,11 @@ def same_period(relation: Relation) -> Key:
 
 def of_entity(name: str) -> Key:
     return "entity", fold(name)
+
+
+def of_role(role: str) -> Key:
+    """The relations whose predicate is a role such as "wife" or "boss", in any language."""
+    return "role", role
 
 
 def of_source(memory_id: str) -> Key:
@@ -109,6 +115,7 @@ def keys_of(value: Value) -> Iterator[Key]:
         yield of_type(type(value))
     if isinstance(value, Relation):
         yield from (same_triple(value), same_period(value), of_entity(value.subject), of_entity(value.object))
+        yield from map(of_role, roles_in(value.predicate))
         if value.src_id:
             yield of_source(value.src_id)
     elif isinstance(value, Secret):

@@ -2,6 +2,8 @@
 adds, restates or ends one."""
 
 import math
+from collections.abc import Collection, Container
+from itertools import islice
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -15,6 +17,10 @@ from compartmentd.memory.namespaces import CORRESPONDENTS
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Memory, Relation
 from compartmentd.protocol.operations.relations import Link
+from compartmentd.recall.text.languages import meanings_in
+from compartmentd.recall.text.people import name_term
+
+MOST_ROLES_READ = 200
 
 
 def new_relation(call: Call, record_id: str, link: Link, namespace: str, src_id: str | None) -> Relation:
@@ -45,6 +51,26 @@ def count_relations(call: Call) -> int:
     if call.access.unrestricted:  # the dashboard and the panel ask every second, so nothing is decoded
         return call.catalog.counts.relation_count() - len(hidden_relations(call))
     return sum(map(call.sees, call.catalog.every(Relation)))
+
+
+def people_in(call: Call, namespaces: Container[str], roles: Collection[str], owner: Collection[int]) -> list[str]:
+    """Who has one of these roles for the owner today, by the latest relations. `owner` has the terms of their names."""
+
+    def is_owner(name: str) -> bool:
+        return any(name_term(word) in owner for word in name.split()) or (
+            len(name.split()) <= 2 and "user" in meanings_in(name)
+        )
+
+    names: list[str] = []
+    for role in roles:
+        latest = (call.catalog.get(Relation, each) for each in reversed(call.catalog.ids(lookup.of_role(role))))
+        visible = (each for each in latest if each and each.namespace in namespaces and call.sees(each))
+        for relation in islice(visible, MOST_ROLES_READ):
+            source, ends = call.catalog.source_of(relation), (relation.subject, relation.object)
+            holds = start(relation) <= call.now <= end(in_effect(call.catalog, relation))
+            if holds and any(map(is_owner, ends)) and not (source and source.quarantined):
+                names += [name for name in ends if not is_owner(name)]
+    return names
 
 
 def in_effect(view: View, relation: Relation) -> Relation:

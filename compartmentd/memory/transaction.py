@@ -11,7 +11,7 @@ from compartmentd.memory import lookup, types
 from compartmentd.memory.catalog import Catalog
 from compartmentd.memory.intake import Admitted, embed
 from compartmentd.memory.stamps import stamped
-from compartmentd.memory.types import Grant, InstalledPack, Memory, Relation, Secret, Tombstone, Value, is_superseded
+from compartmentd.memory.types import Grant, InstalledPack, Memory, Relation, Secret, Tombstone, Value
 from compartmentd.vault.records import Kind, Record
 
 
@@ -126,5 +126,4 @@ class Transaction(lookup.Overlay):
         if value is None:
             return Record(record_id, Kind.TOMBSTONE, msgpack.encode(self._tombstones[record_id]))
         stored = types.encode(value, self.catalog.stored(record_id))
-        is_history = is_superseded(value)
-        return Record(record_id, types.KINDS[type(value)], stored, b"" if is_history else self._features.get(record_id))
+        return Record(record_id, types.KINDS[type(value)], stored, self._features.get(record_id))

@@ -60,7 +60,7 @@ class Memory(Statement, kw_only=True, omit_defaults=True, gc=False):
 
     @property
     def current(self) -> bool:
-        """Nothing has superseded it. Only a current memory has features, and is searched."""
+        """Nothing has superseded it."""
         return self.superseded_by is None
 
     @property

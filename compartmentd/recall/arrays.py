@@ -65,6 +65,11 @@ class Lists:
         start, stop = self._bounds.values[slot].tolist()
         return self._items.values[start:stop]
 
+    def joined(self, slots: Ints) -> tuple[Ints, Ints]:
+        """The lists of these slots end to end, and the length of each."""
+        starts, stops = self._bounds.values[slots].astype(np.intp).T
+        return self._items.values.take(spans(starts, stops - starts)), stops - starts
+
 
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """The ranges `start` to `start + length`, joined."""
@@ -90,3 +95,7 @@ def first_of_each(values: Ints) -> Ints:
     if len(set(values.tolist())) == len(values):
         return np.arange(len(values))
     return np.sort(np.unique(values, return_index=True)[1])
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * logits))

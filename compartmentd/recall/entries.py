@@ -1,9 +1,12 @@
 """What goes into the index and what comes out."""
 
 from collections.abc import Collection, Sequence
-from datetime import tzinfo
+from datetime import date, datetime, tzinfo
+from typing import Protocol
 
 import msgspec
+
+Projects = tuple[str, ...]
 
 
 class IndexEntry(msgspec.Struct, gc=False):
@@ -17,6 +20,18 @@ class IndexEntry(msgspec.Struct, gc=False):
     from_pack: bool  # a starter or pack fact
     opinion: bool
     quarantined: bool
+    superseded: bool = False
+    projects: Projects = ()  # where it was stored, unless it was said to hold everywhere
+    local: bool = False  # it was said to hold only there
+
+
+class Place(Protocol):
+    """Where the caller is working."""
+
+    @property
+    def in_project(self) -> bool: ...
+    def is_here(self, projects: Projects) -> bool: ...
+    def project_name(self, projects: Projects) -> str: ...
 
 
 class Filter(msgspec.Struct, frozen=True, kw_only=True):
@@ -25,15 +40,30 @@ class Filter(msgspec.Struct, frozen=True, kw_only=True):
     namespaces: Collection[str]
     now: float  # hides what expires at or before it
     zone: tzinfo | None = None  # the caller's, for the days that a query names
+    place: Place | None = None
     tags: Sequence[str] = ()  # all must match, in any letter case or Unicode form
     since: float | None = None
     until: float | None = None
     discovered_since: int | None = None
     discovered_until: int | None = None
     quarantined: bool = True  # False leaves quarantined rows out
+    superseded: bool = False  # True lets superseded rows in
+    elsewhere: bool = True  # False leaves out what holds only in other projects
+
+    @property
+    def today(self) -> date:
+        return datetime.fromtimestamp(self.now, self.zone).date()
 
 
 class Hit(msgspec.Struct):
     row: int
-    score: float
+    score: float = 0
     parts: dict[str, float] = {}
+    outdated_by: list[int] = []  # later rows that seem to replace it
+    elsewhere: bool = False  # it holds only in another project
+
+
+class Found(msgspec.Struct):
+    hits: list[Hit] = []
+    maybe: list[Hit] = []  # near misses
+    left_out: int = 0  # relevant, but too many

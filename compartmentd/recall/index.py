@@ -2,30 +2,29 @@
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
 
 import numpy as np
+from msgspec.structs import replace
 
 from compartmentd.recall.arrays import Ints, largest
-from compartmentd.recall.entries import Filter, Hit, IndexEntry
-from compartmentd.recall.model.features import Featurizer, passage, passages_of
-from compartmentd.recall.ranking.candidates import Candidates, gather
-from compartmentd.recall.ranking.query import Query
-from compartmentd.recall.ranking.search import Search
-from compartmentd.recall.ranking.selection import brought_up_to_date
+from compartmentd.recall.entries import Filter, Found, Hit, IndexEntry
+from compartmentd.recall.model.features import Featurizer, passage
+from compartmentd.recall.ranking import people
+from compartmentd.recall.ranking.briefing import briefing
+from compartmentd.recall.ranking.changes import verdicts
+from compartmentd.recall.ranking.search import Options, Search
 from compartmentd.recall.storage.table import Table
-from compartmentd.recall.text.likeness import CHANGED_COSINE, NewerText, repeats
 
 LISTED = 20
+PLAIN = Options()
 # A rival is sought among the latest memories and those that share the most words, so a store's cost stays level.
-RECENT_RIVALS, WORDY_RIVALS, RIVALS_READ = 2000, 200, 6
-# In a briefing, being new is worth this much importance, and half of that after so many days.
-NOVELTY, NOVELTY_DAYS = 0.25, 14
-MOST_SALIENT = 1000
+RECENT_RIVALS, WORDY_RIVALS = 2000, 200
+MAY_REPLACE = 0.3  # lower than in a search, since the agent judges
+MOST_IN_BRIEFING = 500
 
 
 class Index:
-    """Safe to share between threads. The models and `text_of` run outside its lock."""
+    """Safe to share between threads. The encoders run outside its lock."""
 
     def __init__(self, featurizer: Featurizer, text_of: Callable[[int], str]) -> None:
         self._featurizer = featurizer
@@ -68,81 +67,44 @@ class Index:
             counts = np.bincount(table.namespace.values[table.first_slots(filter)], minlength=len(table.namespaces) + 1)
             return {name: int(counts[number]) for name, number in table.namespaces.items() if counts[number]}
 
-    def salient(self, filter: Filter, limit: int, half_lives: Mapping[str, float] = {}) -> list[int]:
-        """For a briefing with no query: important and recent rows first, without near-copies."""
+    def briefing(self, filter: Filter, limit: int, half_lives: Mapping[str, float] = {}) -> list[Hit]:
         with self._lock:
-            table = self._table
-            slots = table.first_slots(filter)
-            days = np.maximum(filter.now - table.created.values[slots], 0) / 86_400
-            worth = table.importance.values[slots] * table.fading(slots, half_lives, filter.now)
-            worth = worth + NOVELTY * 0.5 ** (days / NOVELTY_DAYS) - 2 * table.from_pack.values[slots]
-            rows = table.snapshot(slots[largest(worth, min(3 * limit, MOST_SALIENT))], half_lives, filter.now)
-        if not len(rows.row):
-            return []
-        repeated = repeats(
-            passages_of(self._text_of, rows.row, rows.passage),
-            rows.cosines(self._featurizer.encoder.distance_scale),
-            np.arange(len(rows.row)),
-        )
-        return list(rows.row[repeated == 0][:limit].tolist())
+            return briefing(self._table, filter, self._passage, min(limit, MOST_IN_BRIEFING), half_lives)
 
-    def up_to_date(self, rows: list[int], filter: Filter) -> list[int]:
-        """These rows, with each opinion that a visible newer one overturns replaced by that one."""
+    def owner(self, filter: Filter) -> tuple[list[str], bool]:
+        """The owner's names, and whether the owner gave them. If not, they are a guess."""
         with self._lock:
-            table = self._table
-            if not table.opinion.values[table.row.values.searchsorted(np.array(rows, np.uint32))].any():
-                return rows
-            slots = table.first_slots(filter)
-            opinions = table.snapshot(slots[table.opinion.values[slots]], {}, filter.now)
-        return brought_up_to_date(rows, opinions, self._text_of, self._featurizer.encoder.distance_scale)
+            visible = self._table.visible(filter)
+            if stated := people.stated_names(self._table, visible, self._passage):
+                return stated, True
+            texts = [self._passage(slot) for slot in people.guessed_names(self._table, visible).values()]
+        return [name for text in texts if (name := self._featurizer.owner_in(text))], False
 
-    def rivals(self, text: str, features: bytes, filter: Filter, limit: int = 3) -> list[int]:
-        """The user's rows that a new text may outdate, likeliest first."""
-        new = self._featurizer.unpack([features])
+    def rivals(self, row: int, filter: Filter, limit: int = 3) -> list[int]:
+        """The user's rows that this one, which was just stored, may outdate. Likeliest first."""
         with self._lock:
-            table = self._table
+            table, slot = self._table, self._table.slots([row])
             visible = table.visible(filter) & ~table.from_pack.values
-            slots = np.flatnonzero(visible)
-            recent, older = slots[-RECENT_RIVALS:], slots[:0]
-            if len(slots) > RECENT_RIVALS:
-                places, holders = table.keywords.find(new.terms[: new.term_counts[0]].tolist())
+            among = np.flatnonzero(visible)
+            if len(among) > RECENT_RIVALS:
+                places, holders = table.keywords.find(table.keywords.terms.of(int(slot[0])).tolist())
                 places, holders = places[visible[holders]], holders[visible[holders]]
                 wordy = holders[largest(-np.bincount(places)[places].astype(np.float32), WORDY_RIVALS)]
-                older = np.array(sorted({*wordy[wordy < recent[0]].tolist()}), np.intp)
-            slots = np.concatenate([older, recent])
-            # Apart, so that the recent ones are scanned where they lie.
-            cosines = np.concatenate([table.cosines(new.vectors[0], part) for part in (older, recent)])
-            nearest = largest(cosines, RIVALS_READ)
-            nearest = nearest[cosines[nearest] >= CHANGED_COSINE]
-            rows, numbers = table.row.values[slots[nearest]], table.passage.values[slots[nearest]]
-        if not len(rows):
-            return []
-        claim = NewerText(passage(text, 0))
-        judged = zip(rows.tolist(), passages_of(self._text_of, rows, numbers), cosines[nearest].tolist(), strict=True)
-        return list(dict.fromkeys(row for row, older, cosine in judged if claim.may_outdate(older, cosine)))[:limit]
+                among = np.union1d(wordy, among[-RECENT_RIVALS:])
+            judged = verdicts(table, filter.place, slot, among, as_newer=True)
+            likely = [each.older for each in judged if each.replaces >= MAY_REPLACE]
+            return list(dict.fromkeys(table.row.values[likely].tolist()))[:limit]
 
-    def search(
-        self,
-        query: str,
-        filter: Filter,
-        *,
-        top_k: int | None = None,
-        half_lives: Mapping[str, float] = {},
-        thorough: bool = False,
-        explain: bool = False,
-    ) -> list[Hit]:
+    def search(self, query: str, filter: Filter, options: Options = PLAIN) -> Found:
         """`top_k` hits, or without it those that are relevant. A blank query lists the newest rows."""
         if not query.strip():
-            return [Hit(row, 0.0) for row in self.newest(filter, LISTED if top_k is None else top_k)]
+            listed = replace(filter, superseded=bool(options.past))
+            hits = [Hit(row) for row in self.newest(listed, options.top_k or LISTED)]
+            return Found(hits, left_out=self.count(listed) - len(hits))
+        return self.searching(filter, options).run(query)
 
-        def candidates(asked: Query, at_least: int) -> Candidates | None:
-            with self._lock:
-                return gather(self._table, asked, filter, at_least, top_k is not None or bool(filter.tags), half_lives)
+    def searching(self, filter: Filter, options: Options = PLAIN) -> Search:
+        return Search(self._table, self._lock, self._featurizer, self._text_of, filter, options)
 
-        encoder, narrowed = self._featurizer.encoder, bool(filter.tags)
-        search = Search(encoder, self._text_of, self._tokens_of, candidates, top_k, narrowed, thorough, explain)
-        return search.run(Query(query, encoder, datetime.fromtimestamp(filter.now, filter.zone).date()))
-
-    def _tokens_of(self, slots: Ints) -> list[list[int]]:
-        with self._lock:
-            return [self._table.tokens.of(slot).tolist() for slot in slots.tolist()]
+    def _passage(self, slot: int) -> str:
+        return passage(self._text_of(int(self._table.row.values[slot])), int(self._table.passage.values[slot]))

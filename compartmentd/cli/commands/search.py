@@ -1,6 +1,6 @@
 """`compartment search`"""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 from compartmentd.cli import output
 from compartmentd.cli.context import Context
@@ -15,11 +15,16 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--top-k", type=int, metavar="N", help="this many (default: those that are relevant)")
     for bound in BOUNDS:
         parser.add_argument("--" + bound.replace("_", "-"), metavar="WHEN")
+    parser.add_argument(
+        "--past", action=BooleanOptionalAction, help="superseded memories too (default: if it asks about the past)"
+    )
     parser.add_argument("--thorough", action="store_true", help="rescore the best candidates: slower, better order")
     parser.add_argument("--explain", action="store_true", help="show each part of a score")
 
 
 def run(context: Context, args: Namespace) -> None:
-    options = {name: getattr(args, name) for name in ("namespace", "tags", "top_k", "thorough", "explain", *BOUNDS)}
+    options = {
+        name: getattr(args, name) for name in ("namespace", "tags", "top_k", "past", "thorough", "explain", *BOUNDS)
+    }
     reply = context.client.search(" ".join(args.query), **options)
     context.report(reply, lambda found: output.memories(found, "Nothing relevant."))

@@ -24,8 +24,6 @@ from compartmentd.memory.types import (
     Secret,
     Tombstone,
     Value,
-    is_current,
-    is_superseded,
 )
 from compartmentd.protocol.operations.backups import Withheld
 from compartmentd.protocol.operations.secrets import MAX_NAME
@@ -106,15 +104,13 @@ class MergedRecords(lookup.Overlay):
         return withheld
 
     def to_write(self) -> list[Record]:
-        """With features, bare, for each current memory that the vault has none for; and with none for history."""
+        """With features, bare, for each memory that the vault has none for."""
         records, missing = dict(self.records), {}
         for record in self.records.values():
             value, ours = _decode(record), self._catalog.value(record.id)
-            if is_superseded(value):
-                records[record.id] = replace(record, features=b"")
-            elif is_current(value) and not record.features:
+            if isinstance(value, Memory) and not record.features:
                 records[record.id] = replace(record, features=None)
-                if not (is_current(ours) and ours.text == value.text):
+                if not (isinstance(ours, Memory) and ours.text == value.text):
                     missing[record.id] = value.text
         described = self._catalog.featurizer.describe_many(list(missing.values())) if missing else []
         records |= {each: replace(records[each], features=data) for each, data in zip(missing, described, strict=True)}

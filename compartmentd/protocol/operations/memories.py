@@ -23,6 +23,8 @@ class BriefMemory(Reply):
     discovered: str
     namespace: str = MAIN
     conflicts_with: list[str] = []  # current memories that corrected the same one in another way
+    outdated_by: list[str] = []  # newer memories that seem to replace it
+    project: str | None = None  # if it holds only in another one than the caller's
 
 
 class ListedMemory(BriefMemory):
@@ -32,6 +34,7 @@ class ListedMemory(BriefMemory):
     kind: str = "fact"
     expires: str | None = None
     quarantined: bool = False
+    superseded_by: str | None = None
     truncated: str | None = None  # how to get the rest of the text
     # Each of these is in some lists only.
     score: float | None = None
@@ -44,6 +47,7 @@ class ListedMemory(BriefMemory):
 
 class Memories(WithStoredText, Listing[ListedMemory]):
     results: list[ListedMemory]
+    maybe: list[ListedMemory] = []  # a search's near misses
     truncated: bool = False
     left_out: int = 0
 

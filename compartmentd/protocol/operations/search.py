@@ -27,7 +27,8 @@ class SearchMemories(
     Operation[Memories],
     name="search",
     title="Search",
-    doc="Find memories by meaning or keyword, in any language. Returns only relevant ones unless top_k is set.",
+    doc="Find memories by meaning or keyword, in any language. Unless top_k is set, `results` are relevant and `maybe` "
+    "near misses.",
 ):
     query: str = required(QUERY)
     namespace: str | None = optional(NAMESPACE)
@@ -37,6 +38,7 @@ class SearchMemories(
     until: Moment | None = None
     discovered_since: Moment | None = None
     discovered_until: Moment | None = None
+    past: bool | None = optional(doc="Superseded ones too")
     thorough: bool = optional(doc="Slower, better order", default=False)
     explain: bool = optional(doc="Give each part of a score", default=False, owner_only=True)
     quarantined: bool = optional(doc="False leaves quarantined memories out", default=True, owner_only=True)

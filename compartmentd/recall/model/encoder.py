@@ -4,21 +4,29 @@ import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from itertools import accumulate, chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numkong
 import numpy as np
 
 from compartmentd.recall.arrays import Floats, Int8s
 from compartmentd.recall.model.runtime import Model, read_manifest
+from compartmentd.recall.text.people import WORD_START
 
 # XLM-R numbers its special tokens first, and every piece one higher than SentencePiece does.
 START, END, UNKNOWN = 0, 2, 3
-WORD_START = "▁"
 MAX_TOKENS = 510
+SENSE_BITS, MOST_SENSES = 128, 48
 MOST_ADDED_TOKENS = 1000  # special ones, which have a vector and no piece
+
+
+class Encoded(NamedTuple):
+    vector: Int8s
+    # Only the bundled encoder gives the rest. The last three have a value for each token.
+    traits: Floats = np.zeros(0)  # logits of `Says`, and then of `Asks`
+    names_owner: Floats = np.zeros(0)  # logits
+    weights: Floats = np.zeros(0)  # logits of how telling it is
+    senses: Floats = np.zeros((0, SENSE_BITS))  # what it means in this text
 
 
 class Encoder:
@@ -32,12 +40,12 @@ class Encoder:
         self._loading = pool.submit(SentencePieceProcessor, model_proto=vocabulary)
         pool.shutdown(wait=False)
         self._model = Model(folder)
-        self.vocabulary_size, self.width = self._model.words.size, self._model.words.width
+        self._vocabulary_size, self.width = self._model.words.size, self._model.words.width
 
     @cached_property
     def _pieces(self) -> Any:
         pieces = self._loading.result()
-        if pieces.get_piece_size() < self.vocabulary_size - MOST_ADDED_TOKENS:  # a file that was cut can still load
+        if pieces.get_piece_size() < self._vocabulary_size - MOST_ADDED_TOKENS:  # a file that was cut can still load
             raise ValueError("its sentencepiece.bpe.model has fewer pieces than the model has words")
         return pieces
 
@@ -48,19 +56,14 @@ class Encoder:
     def tokens(self, text: str) -> list[int]:
         return [piece + 1 if piece else UNKNOWN for piece in self._pieces.encode(text)[:MAX_TOKENS]]
 
-    def distinct(self, tokens: Sequence[int]) -> list[int]:
-        """Those that mean something, once each, and at least one."""
-        return sorted(set(tokens) - {self._gap}) or [UNKNOWN]
-
-    def embed(self, tokens: Sequence[int]) -> Int8s:
-        vector: Int8s = self.embed_many([tokens])[0]
-        return vector
-
-    def embed_many(self, texts: Sequence[Sequence[int]]) -> Int8s:
+    def encode(self, texts: Sequence[Sequence[int]]) -> list[Encoded]:
         inputs = [self._model.look_up([START, *tokens, END]) for tokens in texts]
-        vectors = np.array([self._model.run(embedded) for embedded in inputs])
-        scaled: Int8s = np.rint(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))).astype(np.int8)
-        return scaled
+        outputs = [self._model.run(embedded) for embedded in inputs]
+        return [_encoded(*each) for each in outputs]
+
+    def spelled(self, tokens: Sequence[int]) -> list[str]:
+        """Each token's letters, with `WORD_START` before a word's first."""
+        return [self._pieces.id_to_piece(token - 1) for token in tokens]
 
     def pieces(self, text: str) -> list[str]:
         """The nearest thing to words in a script without spaces."""
@@ -70,16 +73,15 @@ class Encoder:
         """How often these tokens occur together in the text of every language that the vocabulary was made from."""
         return math.exp(sum(self._pieces.get_score(token - 1) for token in tokens if token != self._gap))
 
-    def closest(self, words: Sequence[Sequence[int]], texts: Sequence[Sequence[int]]) -> Floats:
-        """For each word and text, the mean cosine of the word's tokens to the nearest of the text's distinct ones."""
-        if not words:
-            return np.zeros((0, len(texts)))
-        asked, asked_starts = self._rows([self.distinct(word) for word in words])
-        held, held_starts = self._rows(texts)
-        distances = np.asarray(numkong.angulars_packed(held, numkong.dots_pack(asked, dtype="int8")))
-        nearest = 1 - np.minimum.reduceat(distances, held_starts[:-1]).T
-        means: Floats = np.add.reduceat(nearest, asked_starts[:-1]) / np.diff(asked_starts)[:, None]
-        return means
 
-    def _rows(self, groups: Sequence[Sequence[int]]) -> tuple[Int8s, list[int]]:
-        return self._model.words.read(list(chain.from_iterable(groups))), [0, *accumulate(map(len, groups))]
+def _encoded(pooled: Floats, traits: Floats | None = None, tokens: Floats | None = None) -> Encoded:
+    vector = np.rint(pooled.ravel() * (127 / np.abs(pooled).max())).astype(np.int8)
+    if traits is None or tokens is None:
+        return Encoded(vector)
+    own = tokens[0, 1:-1] if tokens.shape[1] > 2 else tokens[0, :1]
+    return Encoded(vector, traits.ravel(), own[:, 0], own[:, 1], own[:, 2:])
+
+
+def kept_count(tokens: int) -> int:
+    """Of how many of a passage's tokens the senses are kept. The others are the least telling."""
+    return min(tokens, 2 + 3 * tokens // 5, MOST_SENSES)

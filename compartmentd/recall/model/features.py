@@ -1,28 +1,42 @@
 """The blob that is sealed beside a record, so that unlocking neither embeds nor stems.
 
-A text is cut into passages, and most are a single one. For each, the blob holds a count of terms and one of
-tokens (uint16), the vector (int8), the terms and the model's distinct tokens (uint32), little-endian.
+A text is cut into passages, and most are a single one. For each, the blob holds `COUNTS` of its terms and senses,
+`DETAILS`, the vector (int8), the terms (uint32) and the senses (a bit for each sign), little-endian.
 """
 
+import re
 import struct
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from compartmentd.errors import InvalidInput
-from compartmentd.recall.arrays import Int8s, Ints
-from compartmentd.recall.model.encoder import Encoder
+from compartmentd.recall.arrays import Int8s, Ints, sigmoid
+from compartmentd.recall.model.encoder import SENSE_BITS, Encoded, Encoder, kept_count
 from compartmentd.recall.model.runtime import BUNDLED, CORES, in_parallel, read_manifest
+from compartmentd.recall.model.traits import CERTAIN, TRAITS, Says
+from compartmentd.recall.text.days import Mention, mentions
 from compartmentd.recall.text.folding import without_excess_marks
+from compartmentd.recall.text.languages import meanings_in
+from compartmentd.recall.text.people import name_among, name_term, role_forms
 from compartmentd.recall.text.terms import analyse, term_of
 
-ANALYSER = 4
+ANALYSER = 5
 COUNTS = struct.Struct("<HH")
+MOST_MENTIONS = 2
+DETAILS = np.dtype(
+    [("traits", "u1", TRAITS), ("name", "<u4"), ("forms", "u1", MOST_MENTIONS), ("numbers", "<i4", MOST_MENTIONS)]
+)
+_DETAILS = struct.Struct(f"<{TRAITS}BI{MOST_MENTIONS}B{MOST_MENTIONS}i")
+NO_MENTION = Mention(0, 0)
+FAINT_NAME = -2  # a logit
+DIGIT, CLOCK, QUESTION_MARK = re.compile(r"\d"), re.compile(r"\d:\d\d"), re.compile("[?？؟]")
 PASSAGE_CHARS, PASSAGE_STEP = 480, 400
 MOST_IN_CHUNK = 16
 
@@ -36,19 +50,16 @@ def passage(text: str, number: int) -> str:
     return text[number * PASSAGE_STEP : number * PASSAGE_STEP + PASSAGE_CHARS]
 
 
-def passages_of(text_of: Callable[[int], str], rows: Ints, numbers: Ints) -> list[str]:
-    return [passage(text_of(row), number) for row, number in zip(rows.tolist(), numbers.tolist(), strict=True)]
-
-
 class Passages(NamedTuple):
     """The features of several texts, as columns."""
 
     per_text: Ints
+    details: NDArray[np.void]
     vectors: Int8s
     term_counts: Ints
     terms: Ints
-    token_counts: Ints
-    tokens: Ints
+    sense_lengths: Ints  # in uint32
+    senses: Ints
 
 
 class Featurizer:
@@ -59,6 +70,23 @@ class Featurizer:
         self.label = label_of(folder)
         self.model_name = read_manifest(folder).name
         self.encoder = Encoder(folder)
+        self._bundled = self.encoder if model is None else load_model(None).encoder
+
+    def encode(self, texts: Sequence[str]) -> list[tuple[Encoded, str]]:
+        """What the models make of each text, and the word in it that may be the owner's name."""
+        tokens = [self._bundled.tokens(text) for text in texts]
+        encoded = self._bundled.encode(tokens)
+        if self.encoder is not self._bundled:
+            others = self.encoder.encode([self.encoder.tokens(text) for text in texts])
+            encoded = [ours._replace(vector=theirs.vector) for ours, theirs in zip(encoded, others, strict=True)]
+        return list(zip(encoded, map(self._name, tokens, encoded, strict=True), strict=True))
+
+    def owner_in(self, text: str) -> str:
+        return self.encode([_as_embedded(text)])[0][1]
+
+    def _name(self, tokens: list[int], encoded: Encoded) -> str:
+        logits = encoded.names_owner.tolist()
+        return name_among(self._bundled.spelled(tokens), logits) if tokens and max(logits) > FAINT_NAME else ""
 
     def describe(self, text: str) -> bytes:
         return self.describe_many([text])[0]
@@ -72,28 +100,29 @@ class Featurizer:
         return [b"".join(next(described) for _ in passages) for passages in cut]
 
     def unpack(self, blobs: Iterable[bytes]) -> Passages:
-        width = self.encoder.width
+        width = DETAILS.itemsize + self.encoder.width
         per_text: list[int] = []
         vectors: list[bytes] = []
         terms: list[bytes] = []
-        tokens: list[bytes] = []
+        senses: list[bytes] = []
         for blob in blobs:
             before, end = len(vectors), 0
             while end + COUNTS.size < len(blob):
-                term_count, token_count = COUNTS.unpack_from(blob, end)
+                term_count, sense_count = COUNTS.unpack_from(blob, end)
                 start = end + COUNTS.size + width
                 middle = start + 4 * term_count
-                end = middle + 4 * token_count
+                end = middle + SENSE_BITS // 8 * sense_count
                 vectors.append(blob[start - width : start])
                 terms.append(blob[start:middle])
-                tokens.append(blob[middle:end])
+                senses.append(blob[middle:end])
             if not blob or end != len(blob):
                 raise self._foreign()
             per_text.append(len(vectors) - before)
         matrix = np.frombuffer(b"".join(vectors), np.int8).reshape(-1, width)
-        passages = Passages(np.array(per_text, np.int64), matrix, *_joined(terms), *_joined(tokens))
-        # A pack brings its own features, and a search must be able to read each token's row.
-        if not all(tokens) or passages.tokens.max(initial=0) >= self.encoder.vocabulary_size:
+        details, matrix = matrix[:, : DETAILS.itemsize].copy().view(DETAILS)[:, 0], matrix[:, DETAILS.itemsize :]
+        passages = Passages(np.array(per_text, np.int64), details, matrix, *_joined(terms), *_joined(senses))
+        # A pack brings its own features.
+        if not all(senses):
             raise self._foreign()
         return passages
 
@@ -102,16 +131,40 @@ class Featurizer:
 
     def _describe_passages(self, texts: list[str]) -> list[bytes]:
         """Step by step for all of them, since each run of the model empties the processor's caches."""
-        terms = [[*map(term_of, words), *map(term_of, dict.fromkeys(forms))] for words, forms in map(analyse, texts)]
-        # A final full stop says nothing, and each token costs the same.
-        tokens = [self.encoder.tokens(without_excess_marks(text).removesuffix(".")) for text in texts]
-        distinct = map(self.encoder.distinct, tokens)
-        return list(map(_packed, self.encoder.embed_many(tokens), terms, distinct, strict=True))
+        encoded = self.encode([*map(_as_embedded, texts)])
+        return [_packed(text, *each) for text, each in zip(texts, encoded, strict=True)]
 
 
-def _packed(vector: Int8s, terms: list[int], tokens: list[int]) -> bytes:
-    lists = struct.pack(f"<{len(terms) + len(tokens)}I", *terms, *tokens)
-    return COUNTS.pack(len(terms), len(tokens)) + vector.tobytes() + lists
+def _packed(text: str, encoded: Encoded, name: str) -> bytes:
+    (words, forms), meanings = analyse(text), meanings_in(text)
+    terms = [*map(term_of, words), *map(term_of, dict.fromkeys(forms + role_forms(meanings)))]
+    telling = encoded.weights.argsort(kind="stable")[-kept_count(len(encoded.weights)) :]
+    lists = struct.pack(f"<{len(terms)}I", *terms) + np.packbits(encoded.senses[telling] > 0).tobytes()
+    return (
+        COUNTS.pack(len(terms), len(telling))
+        + _details(text, meanings, encoded, name)
+        + encoded.vector.tobytes()
+        + lists
+    )
+
+
+def _as_embedded(text: str) -> str:
+    """A final full stop says nothing, and each token costs the same."""
+    return without_excess_marks(text).removesuffix(".")
+
+
+def _details(text: str, meanings: list[str], encoded: Encoded, name: str) -> bytes:
+    days = mentions(text, meanings)
+    likely = sigmoid(np.array([*encoded.traits[: len(Says)].tolist(), encoded.names_owner.max() if name else -np.inf]))
+    holds = (
+        "user" in meanings,
+        "amount" in meanings or DIGIT.search(text),
+        days or not {"time", "coming", "lately"}.isdisjoint(meanings) or CLOCK.search(text),
+        QUESTION_MARK.search(text),
+    )
+    traits = [round(CERTAIN * each) for each in (*likely.tolist(), *map(bool, holds))]
+    forms, numbers = zip(*(days + [NO_MENTION] * MOST_MENTIONS)[:MOST_MENTIONS], strict=True)
+    return _DETAILS.pack(*traits, name_term(name), *forms, *numbers)
 
 
 def _joined(lists: list[bytes]) -> tuple[Ints, Ints]:

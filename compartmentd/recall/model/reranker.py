@@ -9,14 +9,14 @@ import numpy as np
 from compartmentd.recall.arrays import Floats
 from compartmentd.recall.model.runtime import BUNDLED, Model, in_parallel
 from compartmentd.recall.text.folding import unaccented
-from compartmentd.recall.text.vocabulary import ENGLISH_FILLERS, FOREIGN_FILLERS
+from compartmentd.recall.text.languages import ENGLISH_FILLERS, FILLERS
 
 WORD_OR_SIGN = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+|\S")
 LETTERS = re.compile(r"[^\W\d_]+")
 MAX_QUERY_TOKENS, MAX_TEXT_TOKENS, MAX_WORD_CHARS = 64, 160, 100
 # The time of a run is linear in its tokens, so this bounds a thorough search.
 TOKEN_BUDGET = 1100
-WEIGHT = 0.025
+WEIGHT = 0.25  # of its logit, beside the ranking's own
 # Below this the model says only that a text does not answer, and its order among such texts is noise.
 LOWEST_LOGIT = -6
 MIN_ENGLISH = 0.75
@@ -56,7 +56,7 @@ class Reranker:
         return [*first, *list(self._tokenise(text))[:MAX_TEXT_TOKENS], end], len(first)
 
     def logit(self, pair: tuple[list[int], int]) -> float:
-        return float(self._model.run(self._model.look_up(*pair))[0])
+        return float(self._model.run(self._model.look_up(*pair))[0][0, 0, 0])
 
     def _tokenise(self, text: str) -> Iterator[int]:
         """WordPiece: the longest known start of a word, then of its rest, and so on."""
@@ -72,7 +72,7 @@ class Reranker:
         if sum(map(str.isascii, words)) <= MIN_ENGLISH * len(words):
             return False
         lower = [word.lower() for word in words]
-        lead = sum((word in ENGLISH_FILLERS) - (word in FOREIGN_FILLERS) for word in lower)
+        lead = sum(1 if word in ENGLISH_FILLERS else -1 for word in lower if word in FILLERS)
         if lead < 0 or lead > 1 + len(words) // 10:
             return lead > 0
         # Too few small words to go by. Names say nothing either.

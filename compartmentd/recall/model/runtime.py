@@ -85,18 +85,18 @@ class Model:
             embedded[second_segment:] += self._second_segment
         return embedded
 
-    def run(self, embedded: Floats) -> Floats:
-        """One text a run: dynamic quantisation would make a batched result depend on its neighbours."""
+    def run(self, embedded: Floats) -> list[Floats]:
+        """The graph's outputs. One text a run: dynamic quantisation would make a batched result depend on its neighbours."""
         self._running.add(threading.get_ident())
         try:
             if len(self._running) > 1:
                 self._crowded_until = time.monotonic() + CROWDED_SECONDS
             alone = time.monotonic() > self._crowded_until and load_average() < BUSY_LOAD
             session = self._two_cores if alone else self._one_core
-            pooled: Floats = session.run(["pooled"], {"embedded": embedded[None]})[0][0, 0]
+            outputs: list[Floats] = session.run(None, {"embedded": embedded[None]})
         finally:
             self._running.remove(threading.get_ident())
-        return pooled
+        return outputs
 
 
 def _session(folder: Path, threads: int) -> Any:

@@ -1,1 +1,1 @@
-"""A search in three passes: `candidates`, `scoring` and `selection`. `search` runs them."""
+"""A search in four steps: `candidates`, their `signals`, the fitted `models`, and `selection`. `search` runs them."""

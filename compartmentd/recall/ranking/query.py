@@ -4,14 +4,19 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from datetime import date
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from compartmentd.recall.model.encoder import Encoder
-from compartmentd.recall.text.periods import period_in
+from compartmentd.recall.arrays import Floats, sigmoid
+from compartmentd.recall.model.encoder import SENSE_BITS, Encoder
+from compartmentd.recall.model.features import MOST_MENTIONS, Featurizer
+from compartmentd.recall.model.traits import Says
+from compartmentd.recall.text.days import mentions
+from compartmentd.recall.text.languages import FILLERS, ROLES, meanings_in
+from compartmentd.recall.text.people import name_term, role_forms, with_name
 from compartmentd.recall.text.terms import RUN, UNINDEXED, analyse, term_of
-from compartmentd.recall.text.vocabulary import FILLERS, PERSONAL
 
 # A longer query is read by its two ends, where a prompt usually states its point.
 MAX_CHARS = 1000
@@ -29,17 +34,32 @@ class Word(NamedTuple):
 
 
 class Query:
-    def __init__(self, text: str, encoder: Encoder, today: date) -> None:
+    def __init__(self, text: str, featurizer: Featurizer, today: date) -> None:
         if len(text) > MAX_CHARS:
             text = f"{text[: MAX_CHARS // 2]} {text[-MAX_CHARS // 2 :]}"
-        self.text, self.today = text, today
-        self.vector = encoder.embed(encoder.tokens(text))
-        self.personal = PERSONAL.search(text) is not None
-        self.period = period_in(text, today)
+        self.text, self.today, encoder = text, today, featurizer.encoder
+        ((encoded, _),) = featurizer.encode([text])
+        self.vectors = encoded.vector[None]
+        self.senses: Floats = encoded.senses / np.sqrt(
+            np.square(encoded.senses).sum(axis=1, keepdims=True) * SENSE_BITS
+        )
+        self.sense_weights = sigmoid(encoded.weights)
+        self.in_role: list[int] = []  # the terms of the names that its roles stand for
+        odds = np.exp(encoded.traits[len(Says) :] - encoded.traits[len(Says) :].max())
+        self.asks: list[float] = (odds / odds.sum()).tolist()  # by `Asks`
+        self.meanings = meanings_in(text)
+        self.roles = [meaning for meaning in self.meanings if meaning in ROLES]
+        self.periods = [
+            period for each in mentions(text, self.meanings)[:MOST_MENTIONS] for period in each.periods(today)
+        ]
 
         stems, forms = analyse(text)
+        forms += role_forms(self.roles)
         places = {name: place for place, name in enumerate(dict.fromkeys(stems + forms))}
         self.terms = [term_of(name) for name in places]
+        self.pairs = np.array([*{(places[one], places[other]) for one, other in pairwise(stems)}], np.intp).reshape(
+            -1, 2
+        )
         self.stem_count = len(set(stems))  # the terms after these are other forms
         self.expected_shares = np.zeros(len(places))
         self.words: list[Word] = []
@@ -56,6 +76,12 @@ class Query:
                     self.expected_shares[place] = share
         # A code, a hash or a run of keys has no meaning to be near to: only a text that holds it matches.
         self.literal = len(self.words) == 1 and CODE.fullmatch(text.strip()) is not None and _is_opaque(self.words[0])
+
+    def name_roles(self, names: list[str], featurizer: Featurizer) -> None:
+        """Read it a second time, with a name in place of "my wife"."""
+        self.in_role = [name_term(name) for name in names]
+        texts = [with_name(self.text, name) for name in names]
+        self.vectors = np.array([self.vectors[0], *(encoded.vector for encoded, _ in featurizer.encode(texts))])
 
 
 def _is_opaque(word: Word) -> bool:

@@ -6,14 +6,18 @@ const REASONS = {
   meaning: "meaning",
   keywords: "same words",
   similar_words: "similar words",
-  answer_kind: "kind of answer",
+  kind: "kind of memory",
+  project: "project",
+  owner: "about you",
+  change: "newest on its matter",
+  newer: "replaces a match",
   date: "date",
   context: "stored nearby",
   reference: "pack fact",
   age: "age",
   repetition: "repeats another",
 };
-const TONES = ["meaning", "keywords", "similar_words", "date", "context", "answer_kind", "importance"];
+const TONES = ["meaning", "keywords", "similar_words", "date", "context", "kind", "importance"];
 const NEGLIGIBLE = 0.005;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 const WORDS = new Intl.Segmenter(undefined, { granularity: "word" });

@@ -1,0 +1,65 @@
+"""Who the owner is and who their people are, as far as the rows that a caller may read tell."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+
+from compartmentd.recall.arrays import Bools
+from compartmentd.recall.model.traits import CERTAIN, Holds, Says
+from compartmentd.recall.storage.table import Table
+from compartmentd.recall.text.people import in_role, name_term, role_forms
+from compartmentd.recall.text.terms import tag_terms, term_of
+
+# The owner's own word on who they are is a memory, so that it is sealed, granted and copied like any other.
+OWNER_TAG, OWNER_TEXT, OR = "compartment:owner", "The user's name is ", " or "
+MOST_VOTERS = 200
+# In certain votes. A second name, such as the same one in another script, needs a share of the first one's votes too.
+FEWEST_VOTES, SECOND_NAME, MOST_NAMES = 0.8, 0.3, 2
+ROLES_READ = 6
+
+TextOf = Callable[[int], str]  # by slot
+Related = Callable[[Collection[str], Collection[int]], Iterable[str]]  # from roles and the owner's terms to names
+_OWNER_TAG = tag_terms(OWNER_TAG)
+
+
+def stated_names(table: Table, visible: Bools, text_of: TextOf) -> list[str]:
+    slots = table.keywords.find(_OWNER_TAG[:1])[1]
+    slots = slots[visible[slots] & ~table.superseded.values[slots] & ~table.quarantined.values[slots]]
+    text = text_of(int(slots[table.newness(slots).argmax()])) if len(slots) else ""
+    return text.removeprefix(OWNER_TEXT).split(OR) if text.startswith(OWNER_TEXT) else []
+
+
+def guessed_names(table: Table, visible: Bools) -> dict[int, int]:
+    """The terms of the owner's names, each with the slot that is surest of it. Each memory votes for one of its words."""
+    voters = (visible & (table.name.values > 0) & ~table.from_pack.values & ~table.quarantined.values).nonzero()[0]
+    voters = voters[-MOST_VOTERS:]
+    traits = table.traits.values[voters] / CERTAIN
+    # One line that says who the user is outweighs several that are merely about someone.
+    weights = traits[:, Holds.NAME] ** 2 * (1 + 3 * traits[:, Says.WHO] * traits[:, Holds.USER])
+    votes: Counter[int] = Counter()
+    surest = {}
+    for weight, term, slot in sorted(
+        zip(weights.tolist(), table.name.values[voters].tolist(), voters.tolist(), strict=True)
+    ):
+        votes[term] += weight
+        surest[term] = slot
+    leaders = votes.most_common(MOST_NAMES)
+    return {term: surest[term] for term, count in leaders if count >= max(FEWEST_VOTES, SECOND_NAME * leaders[0][1])}
+
+
+def owner_terms(table: Table, visible: Bools, text_of: TextOf) -> list[int]:
+    stated = [name_term(word) for name in stated_names(table, visible, text_of) for word in name.split()[:1]]
+    return stated or list(guessed_names(table, visible))
+
+
+def in_roles(table: Table, visible: Bools, text_of: TextOf, roles: list[str], related: Related) -> list[str]:
+    """The names of the owner's wife, boss or whoever has one of these roles, by relations and by memories."""
+    owner = owner_terms(table, visible, text_of)
+    telling = visible & table.holding([term_of(form) for form in role_forms(roles)]) & ~table.from_pack.values
+    slots = (telling & ~table.quarantined.values & ~table.superseded.values).nonzero()[0]
+    # Those that speak of the owner, if any do: "Sam's wife is Maren", but not "Radek's wife is Colleen".
+    own = table.holding(owner)[slots] | (table.traits.values[slots, Holds.USER] > 0)
+    slots = slots[own] if own.any() else slots
+    order = table.traits.values[slots, Says.WHO].argsort(kind="stable")[::-1]
+    told = (in_role(text_of(slot), roles, owner) for slot in slots[order[:ROLES_READ]].tolist())
+    names = Counter(word for name in (*related(roles, owner), *told) if name for word in name.split()[:1])
+    return [name for name, _ in names.most_common(MOST_NAMES) if name_term(name)]
