@@ -17,13 +17,13 @@ from compartmentd.recall.arrays import sigmoid
 from compartmentd.recall.ranking import changes
 from compartmentd.recall.ranking.models import WEIGHTS, Cutoff, Fitted, Model, likeliest, matrix
 from fitting.lives import Life, Question, dated, lives
-from fitting.vaults import Vault, crowded, keyword_questions, thinned
+from fitting.vaults import Vault, crowded, elliptical, keyword_questions, thinned, unanswered, with_decoys
 
 NOTES = ("chat", "friends", "reading")
 MOST_CANDIDATES = 64
 SEEDS = 3
 # What the cut-offs are set to give on these lives: see `cutoff`.
-SEARCH, HOOK, WITH_MAYBE = (0.88, 1.1), (0.94, 0.9), 2.6
+SEARCH, HOOK, WITH_MAYBE = (0.9, 1.1), (0.95, 0.9), 2.4
 
 
 class Case(NamedTuple):
@@ -95,6 +95,7 @@ def variants(all_lives: list[Life]) -> Iterator[tuple[Life, bool]]:
     rng = random.Random(1)
     shaped = {shape: [life for life in all_lives if life.shape == shape] for shape in (*NOTES, "reference")}
     people = [life for life in all_lives if life.shape not in shaped]
+    names = [life.owner.split()[0] for life in people if life.owner and life.owner.isascii()]
     for life in people:
         # Questions on starter facts may come in any life.
         reference = rng.choice(shaped["reference"])
@@ -106,29 +107,32 @@ def variants(all_lives: list[Life]) -> Iterator[tuple[Life, bool]]:
                 answers=[texts[each] for each in q.answers],
                 project=rng.choice(life.questions).project,
             )
-            for q in rng.sample(reference.questions, 7)
+            for q in rng.sample(reference.questions, 12)
         ]
         quiz = [Question(q.text, "none", why="world") for q in rng.sample(rng.choice(shaped["reading"]).questions, 6)]
         yield life, True
+        yield unanswered(life, rng), False
+        yield with_decoys(life, names, rng), False
         keywords = keyword_questions(life, [other for other in people if other is not life], 10, rng)
         small = thinned(replace(life, questions=life.questions + keywords), rng.uniform(0.1, 0.5), rng)
-        yield replace(small, questions=small.questions + asked[:3] + quiz[:2]), False
+        yield replace(small, questions=small.questions + asked[:6] + quiz[:2]), False
         large = crowded(life, rng.sample(shaped["friends"], rng.choice([1, 1, 2, 3])))
         yield (
             replace(
-                large, questions=rng.sample(life.questions, len(life.questions) // 2) + keywords + asked[3:] + quiz[2:]
+                large, questions=rng.sample(life.questions, len(life.questions) // 2) + keywords + asked[6:] + quiz[2:]
             ),
             False,
         )
     for shape in NOTES:
         for life in shaped[shape]:
             others = [other for other in shaped[shape] if other is not life]
-            for count in (1, len(others)):
+            for count in (1, min(len(others), 6)):
                 strangers = [q for other in shaped["reading"] if shape != "reading" for q in other.questions]
                 strange = [
-                    Question(q.text, "none", why="world") for q in rng.sample(strangers, min(len(strangers), 30))
+                    Question(q.text, "none", why="world") for q in rng.sample(strangers, min(len(strangers), 60))
                 ]
-                yield replace(crowded(life, rng.sample(others, count)), questions=life.questions + strange), False
+                told = elliptical(life) if shape == "reading" and count == 1 else life
+                yield replace(crowded(told, rng.sample(others, count)), questions=life.questions + strange), False
 
 
 def cases(all_lives: list[Life]) -> tuple[list[Case], list[str]]:
@@ -137,7 +141,11 @@ def cases(all_lives: list[Life]) -> tuple[list[Case], list[str]]:
         vault = Vault(life)
         for question in life.questions:
             may_hook = question.kind not in ("reference", "past")
-            for hook in (False, True) if plain else (may_hook and rng.random() < 0.3,):
+            for hook in (
+                (False, True)
+                if plain and life.shape not in ("drill", "changes")
+                else (may_hook and rng.random() < 0.3,)
+            ):
                 search = vault.index.searching(vault.filter(question.project, hook=hook))
                 if weighed := search.weigh(dated(question.text)):
                     names = [vault.names[row] for row in search.table.row.values[weighed.found.slots][:MOST_CANDIDATES]]
@@ -155,13 +163,15 @@ def padded(arrays: list[np.ndarray]) -> Tensor:
     return nn.utils.rnn.pad_sequence([torch.from_numpy(array).float() for array in arrays], batch_first=True)
 
 
-def fit_order(taught: list[Case], columns: list[str], penalty=0.06, epochs=10, notes=3) -> Model:
+def fit_order(taught: list[Case], columns: list[str], penalty=0.15, epochs=10, notes=4) -> Model:
     taught = [case for case in taught if case.right.any()]
     signals, right, stale, undecided = (padded([getattr(case, name) for case in taught]) for name in Case._fields[4:])
     present = padded([np.ones(len(case.right)) for case in taught])
     counted = present * (1 - (undecided + stale).clamp(max=1) * (1 - right))
     wrong = present * (1 - right) * (1 - undecided * (1 - stale))
-    weights = torch.tensor([notes if case.life.shape in NOTES else 1 for case in taught])
+    weights = torch.tensor(
+        [notes if case.life.shape in NOTES or case.question.kind == "reference" else 1 for case in taught]
+    )
 
     def fit() -> Model:
         network = Network(signals[present > 0], 32)
@@ -241,10 +251,12 @@ def fit(taught: list[Case], columns: list[str], near: Pairs) -> Fitted:
     order = fit_order(taught, columns)
     change = fit_flat(near.signals, near.labels, near.columns, penalty=0.001)
     fitted = Fitted(order, fit_answered(taught, order), change, Cutoff(0, 0), Cutoff(0, 0), 0)
-    usual = [case for case in taught if case.plain and case.life.shape not in ("tastes", "changes")]
+    usual = [case for case in taught if case.plain and case.life.shape not in ("tastes", "changes", "drill")]
     searches, hooks = ([case for case in usual if case.hook == hook] for hook in (False, True))
     search, hook = cutoff(searches, fitted, *SEARCH), cutoff(hooks, fitted, *HOOK)
-    return fitted._replace(search=search, hook=hook, maybe=cutoff(searches, fitted, 0, WITH_MAYBE).alone)
+    wrong = [sigmoid(order.logits(c.signals)[~c.right & ~c.stale, 0]) for c in searches if c.question.answers]
+    maybe = float(np.sort(np.concatenate(wrong))[-round(WITH_MAYBE * len(wrong))])
+    return fitted._replace(search=search, hook=hook, maybe=maybe)
 
 
 def save(fitted: Fitted) -> None:

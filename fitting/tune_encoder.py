@@ -39,6 +39,7 @@ KINDS = {"me": Asks.ME, "hop": Asks.ME, "task": Asks.TASK, "project": Asks.PROJE
 KINDS |= {"time": Asks.TIME, "about": Asks.ALL, "chat": Asks.CHAT, "order": Asks.CHORE, "world": Asks.WORLD}
 UNLABELLED = -100
 KEEP = 0.3  # the weight of staying like the untuned encoder
+SHARE = 0.8  # of the change that is kept. Going part of the way loses less of what the lives never touch
 HEADS = ("traits.", "names.", "senses.", "weights.")
 
 
@@ -113,7 +114,9 @@ class Network(nn.Module):
         return self.norm(f"{name}.output", self.linear(f"{name}.output.dense", widened) + state)
 
     def save(self, path: Path) -> None:
-        arrays = {key.replace("/", "."): value for key, value in self.changes.items()}
+        arrays = {
+            key.replace("/", "."): value * (SHARE if key.endswith("up") else 1) for key, value in self.changes.items()
+        }
         arrays |= {name: value for name, value in self.named_parameters() if name.startswith(HEADS)}
         np.savez(path, **{name: value.detach().numpy().astype(np.float16) for name, value in arrays.items()})
 

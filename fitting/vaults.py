@@ -98,10 +98,38 @@ def thinned(life: Life, share: float, rng: random.Random) -> Life:
     return replace(life, memories=kept, questions=questions)
 
 
+def unanswered(life: Life, rng: random.Random) -> Life:
+    """Without the answers to some of its questions, which are then near misses, and with a few of the others."""
+    plain = [question for question in life.questions if question.kind in ("plain", "me", "across", "project")]
+    asked = rng.sample(plain, min(len(plain) // 2, 12))
+    gone = {
+        name for question in asked for name in (*question.answers, *question.related, *life.earlier(question.answers))
+    }
+    others = [question for question in plain if gone.isdisjoint(question.answers)][: len(asked)]
+    memories = [memory for memory in life.memories if gone.isdisjoint([memory.id, *memory.repeats])]
+    return replace(life, memories=memories, questions=others + [replace(each, answers=[]) for each in asked])
+
+
 def crowded(life: Life, others: Sequence[Life]) -> Life:
     """With the memories of other lives before its own."""
     more = [Memory(f"{other.name}/{m.id}", m.text, m.when, m.sort) for other in others for m in other.memories]
     return replace(life, memories=more + life.memories)
+
+
+def elliptical(life: Life) -> Life:
+    """Each sentence without the words of the two before it, as terse notes are: context must then supply them."""
+
+    def without(text: str, earlier: str) -> str:
+        said = set(analyse(earlier)[0])
+        return re.sub(
+            r"[\u3400-\u9fff]{2}|\w{3,}", lambda word: "" if said >= set(analyse(word[0])[0] or [""]) else word[0], text
+        )
+
+    texts = [memory.text for memory in life.memories]
+    shorter = [without(text, " ".join(texts[max(at - 2, 0) : at])) for at, text in enumerate(texts)]
+    return replace(
+        life, memories=[replace(memory, text=text) for memory, text in zip(life.memories, shorter, strict=True)]
+    )
 
 
 def keyword_questions(life: Life, strangers: Sequence[Life], count: int, rng: random.Random) -> list[Question]:
@@ -123,3 +151,31 @@ def keyword_questions(life: Life, strangers: Sequence[Life], count: int, rng: ra
             later = [m.id for m in life.memories if {*m.replaces, *m.repeats} & set(answers)]
             questions.append(Question(asked, "keyword", memory.project if answers else None, answers, later))
     return questions
+
+
+def with_decoys(life: Life, names: Sequence[str], rng: random.Random) -> Life:
+    """Only the questions that turn on a person or a day, with copies of their answers that have another of either.
+
+    Lives seldom hold two memories that differ in nothing else, though real vaults do.
+    """
+    memories, questions, by_id = list(life.memories), [], {memory.id: memory for memory in life.memories}
+    for question in life.questions:
+        answer, decoys = by_id[question.answers[0]] if len(question.answers) == 1 else None, []
+        if answer and question.kind == "time" and (named := re.search(r"\{\+(\d+):", answer.text)):
+            for shift in (-rng.randint(20, 60), rng.randint(10, 60)):
+                text = answer.text.replace(named[0], f"{{{int(named[1]) + shift:+}:")
+                decoys.append(replace(answer, text=text, when=answer.when if shift > 0 else f"{shift - 9}d"))
+        elif answer and question.kind in ("me", "task") and (subject := re.match(r"[^\W\d]{3,}", answer.text)):
+            is_named = sum(f" {subject[0]}" in memory.text for memory in life.memories) and subject[0] not in (
+                "User",
+                "The",
+            )
+            if is_named and subject[0].istitle() and subject[0].lower() not in question.text.lower():
+                decoys.append(replace(answer, text=answer.text.replace(subject[0], rng.choice(names))))
+        for decoy in decoys:
+            memories.insert(
+                rng.randrange(len(memories)),
+                replace(decoy, id=f"decoy{len(memories)}", replaces=[], supersedes=[], repeats=[]),
+            )
+        questions += [question] * bool(decoys)
+    return replace(life, memories=memories, questions=questions)

@@ -95,11 +95,13 @@ def test_scope_overrules_the_guess(home):
 
 def test_a_successor_comes_ahead_and_the_old_memory_is_marked(life):
     agent, folder = life.agents["ledger"], life.folders["ledger"]
-    for reply in (agent.call("memory_search", query="Who owns payments?"), agent.call("memory_context")):
+    assert agent.search("Who owns payments?")[0].startswith("Tomas")
+    in_old_words = "Priya owns the payments module"
+    for reply in (agent.call("memory_search", query=in_old_words), agent.call("memory_context")):
         rows = {row["id"]: row for row in reply["results"]}
         assert list(rows).index(life.new) < list(rows).index(life.old)
         assert rows[life.old]["outdated_by"] == [life.new] and "outdated_by" not in rows[life.new]
-    for injected in (hook(life, folder, "Who owns payments?"), hook(life, folder)):
+    for injected in (hook(life, folder, in_old_words), hook(life, folder)):
         assert injected.index("Tomas took") < injected.index(f"module. (probably outdated by memory {life.new[:12]})")
     line = next(line for line in injected.splitlines() if "outdated" in line)
     assert agent.store(line) == life.old
@@ -161,11 +163,11 @@ def test_a_relation_says_who_has_a_role(life):
 
 
 def test_tomorrow_is_the_clients(home):
-    for zone, hours in (("Etc/GMT-14", 14), ("Etc/GMT+12", -12)):
-        day = (datetime.now(UTC) + timedelta(days=1, hours=hours)).date()
-        home.shim().store(f"Odile has a haircut on {day} in {zone}")
-    for zone in ("Etc/GMT-14", "Etc/GMT+12"):
-        assert home.shim(env={"TZ": zone}).search("what is on tomorrow?")[0].endswith(zone)
+    zones = {"Etc/GMT-14": (14, "a haircut"), "Etc/GMT+12": (-12, "a piano lesson")}
+    for hours, event in zones.values():
+        home.shim().store(f"Odile has {event} on {(datetime.now(UTC) + timedelta(days=1, hours=hours)).date()}")
+    for zone, (_, event) in zones.items():
+        assert event in home.shim(env={"TZ": zone}).search("what is on tomorrow?")[0]
 
 
 def test_the_owner_sees_and_corrects_who_they_are_taken_to_be(life):

@@ -8,6 +8,7 @@ import pytest
 from compartmentd.recall.entries import Filter, IndexEntry
 from compartmentd.recall.index import Index
 from compartmentd.recall.model.features import Featurizer
+from compartmentd.recall.ranking.search import Options
 
 NOW = 1_800_000_000.0
 TODAY = date.fromtimestamp(NOW).toordinal()
@@ -39,7 +40,7 @@ class Shelf:
         return Filter(**({"namespaces": ["main"], "now": NOW} | conditions))
 
     def hits(self, query, where=None, **options):
-        return self.index.search(query, self.filter(**(where or {})), **options)
+        return self.index.search(query, self.filter(**(where or {})), Options(**options)).hits
 
     def search(self, query, where=None, **options):
         return [self.texts[hit.row] for hit in self.hits(query, where, **options)]

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from benchmarks.recall_sets import read_sets
 from compartmentd.recall.text.likeness import is_copy
-from compartmentd.recall.text.periods import period_in
 
 HERE = Path(__file__).parent
 PERSONAL = read_sets(HERE / "personal.txt")
@@ -145,7 +144,7 @@ def test_rivals_are_named_for_changes_and_seldom_otherwise(new_shelf):
         shelf = new_shelf()
         shelf.add(older)
         shelf.add(older, from_pack=True)
-        rivals = shelf.index.rivals(newer, shelf.describe(newer), shelf.filter())
+        rivals = shelf.index.rivals(*shelf.add(newer), shelf.filter())
         assert rivals in ([], [0])
         named[relation].append(bool(rivals))
     assert all(named[">"][:2]) and sum(named[">"]) >= 21 and sum(named["~"]) <= 2
@@ -154,25 +153,7 @@ def test_rivals_are_named_for_changes_and_seldom_otherwise(new_shelf):
 def test_an_old_rival_is_found_in_a_large_vault(shelf):
     shelf.add("Lantern is hosted on Heroku", *NOTES * 70)
     newer = "We moved Lantern from Heroku to Render"
-    assert 0 in shelf.index.rivals(newer, shelf.describe(newer), shelf.filter())
-
-
-@pytest.mark.parametrize(
-    ("query", "first", "last"),
-    [
-        ("on 8 May, 2023", "2023-05-08", "2023-05-08"),
-        ("May 8th, 2023", "2023-05-08", "2023-05-08"),
-        ("notes of 2023-05-08", "2023-05-08", "2023-05-08"),
-        ("am 8. März 2023", "2023-03-08", "2023-03-08"),
-        ("2024年2月", "2024-02-01", "2024-02-29"),
-        ("en décembre", "2026-12-01", "2026-12-31"),
-        ("what broke in 2021?", "2021-01-01", "2021-12-31"),
-        ("что было вчера", "2027-01-14", "2027-01-14"),
-    ],
-)
-def test_dates_in_a_query_are_read(query, first, last):
-    expected = tuple(date.fromisoformat(day).toordinal() for day in (first, last))
-    assert period_in(query, date(2027, 1, 15)) == expected
+    assert 0 in shelf.index.rivals(*shelf.add(newer), shelf.filter())
 
 
 def test_a_named_date_favours_what_was_learned_then(shelf):
@@ -180,7 +161,6 @@ def test_a_named_date_favours_what_was_learned_then(shelf):
         shelf.add(text, discovered=day.toordinal())
     assert shelf.search("who did I hike with in March 2026")[0].endswith("Ana")
     assert shelf.search("who did I hike with on 2026-08-09")[0].endswith("Ben")
-    assert period_in("may I use port 20230?", date(2027, 1, 15)) is None
 
 
 def test_a_reply_is_found_by_the_question_before_it(shelf):

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from compartmentd.recall.arrays import Column, largest
+from compartmentd.recall.model.features import COUNTS, DETAILS
 from compartmentd.recall.storage import postings
 from compartmentd.recall.storage.postings import Postings
 
@@ -54,11 +55,11 @@ def test_a_removed_row_leaves_nothing_in_the_arrays(shelf, featurizer):
     shelf.add("Milk is delivered on Friday")
     features = featurizer.unpack([shelf.describe(secret)])
     traces = [vector.tobytes() for vector in features.vectors] + [term.tobytes() for term in features.terms]
-    traces.append(features.tokens[: features.token_counts[0]].tobytes())
+    traces.append(features.senses[: features.sense_lengths[0]].tobytes())
     table = shelf.index._table
 
     def held():
-        parts = (table, table.tokens, table.keywords.terms)
+        parts = (table, table.senses, table.dates, table.keywords.terms)
         columns = [value for part in parts for value in vars(part).values() if isinstance(value, Column)]
         return b"".join(array.tobytes() for array in [column._room for column in columns] + table.keywords._runs)
 
@@ -75,14 +76,11 @@ def test_a_row_removed_during_a_search_is_left_out(shelf):
     assert shelf.hits("gate code") == shelf.hits("gate code", top_k=3, thorough=True) == []
 
 
-def test_foreign_tokens_are_refused_or_score_finitely(shelf):
-    text = "The ferry leaves at nine"
-    start = shelf.describe(text)[:-4]
+def test_features_with_an_unknown_form_of_day_are_refused(shelf):
+    features = bytearray(shelf.describe("The ferry leaves at nine"))
+    features[COUNTS.size + DETAILS.fields["forms"][1]] = 200
     with pytest.raises(ValueError, match="not made by"):
-        shelf.add(text, features=start + (2**31).to_bytes(4, "little"))
-    shelf.add(text, features=start + (1).to_bytes(4, "little"))  # padding, whose row is all zeros
-    (hit,) = shelf.hits("ferry")
-    assert math.isfinite(hit.score)
+        shelf.add("The ferry leaves at nine", features=bytes(features))
 
 
 def test_a_briefing_puts_important_and_recent_first_and_drops_copies(shelf):
@@ -91,8 +89,8 @@ def test_a_briefing_puts_important_and_recent_first_and_drops_copies(shelf):
     shelf.add("Mira is allergic to penicillin", created=shelf.now - month, importance=1.0)
     shelf.add("The printer on the second floor is out of toner", "The printer on the second floor is out of toner!")
     shelf.add("Looked into the flaky login test", created=shelf.now - month, importance=0.6, namespace="log")
-    rows = shelf.index.salient(shelf.filter(namespaces=["main", "log"]), 10, {"log": 30})
-    assert rows == [1, 3, 0, 4]
+    hits = shelf.index.briefing(shelf.filter(namespaces=["main", "log"]), 10, {"log": 30})
+    assert [hit.row for hit in hits] == [1, 3, 0, 4]
 
 
 TERMS = st.lists(st.sampled_from([0, 1, 2, 3, 7, 2**31, 2**32 - 1]), max_size=5)
@@ -128,5 +126,5 @@ def test_an_empty_index_answers_everything(shelf):
     conditions = shelf.filter()
     assert shelf.add() == range(0)
     assert shelf.hits("anything") == shelf.hits("") == shelf.hits("x", top_k=3) == []
-    assert shelf.index.salient(conditions, 5) == shelf.index.rivals("x", shelf.describe("x"), conditions) == []
+    assert shelf.index.briefing(conditions, 5) == []
     assert shelf.index.counts(shelf.filter(now=-math.inf)) == {}

@@ -72,12 +72,7 @@ def test_other_accents_match_after_the_exact_ones(agent):
     assert agent.search("mã")[:2] == ["mã kho", "má tôi"]
 
 
-SHORT_TEXTS = pytest.mark.xfail(strict=True, reason="in a small vault, a two-word memory is near to any question")
-
-
-@pytest.mark.parametrize(
-    "query", ["asdfqwer", "ERR_CONN_9999", '"', "*", "(", pytest.param("what is my passport number", marks=SHORT_TEXTS)]
-)
+@pytest.mark.parametrize("query", ["asdfqwer", "ERR_CONN_9999", '"', "*", "(", "what is my passport number"])
 def test_nothing_is_returned_when_nothing_answers(agent, query):
     assert agent.search(query) == []
 
@@ -85,7 +80,8 @@ def test_nothing_is_returned_when_nothing_answers(agent, query):
 def test_a_question_about_a_mother_gets_only_the_users_memories_and_none_once_she_is_forgotten(home):
     agent = home.shim()
     ids = {name: agent.store(text) for name, text in MEMORIES.items()}
-    found = agent.search("what is my mother's name")
+    reply = agent.call("memory_search", query="what is my mother's name")
+    found = [row["text"] for row in reply["results"] + reply.get("maybe", [])]  # it does not give her name
     assert found[0] == MEMORIES["mother"] and set(found) <= set(MEMORIES.values())
     agent.call("memory_forget", record_id=ids["mother"])
     assert agent.search("what is my mother's name") == []

@@ -21,7 +21,7 @@ from compartmentd.recall.arrays import Int8s, Ints, sigmoid
 from compartmentd.recall.model.encoder import SENSE_BITS, Encoded, Encoder, kept_count
 from compartmentd.recall.model.runtime import BUNDLED, CORES, in_parallel, read_manifest
 from compartmentd.recall.model.traits import CERTAIN, TRAITS, Says
-from compartmentd.recall.text.days import Mention, mentions
+from compartmentd.recall.text.days import Form, Mention, mentions
 from compartmentd.recall.text.folding import without_excess_marks
 from compartmentd.recall.text.languages import meanings_in
 from compartmentd.recall.text.people import name_among, name_term, role_forms
@@ -122,7 +122,7 @@ class Featurizer:
         details, matrix = matrix[:, : DETAILS.itemsize].copy().view(DETAILS)[:, 0], matrix[:, DETAILS.itemsize :]
         passages = Passages(np.array(per_text, np.int64), details, matrix, *_joined(terms), *_joined(senses))
         # A pack brings its own features.
-        if not all(senses):
+        if not all(senses) or details["forms"].max(initial=0) > max(Form):
             raise self._foreign()
         return passages
 

@@ -16,7 +16,7 @@ from compartmentd.recall.storage.table import Table
 SEEDS, LEADERS, FACTS, TIMELY = 28, 3, 5, 4
 # Rough weights beside the cosine.
 KEYWORD_WEIGHT, DATE_WEIGHT, PROJECT_WEIGHT = 0.35, 0.2, 0.06
-POSSIBLY = 0.1  # a query's trait
+POSSIBLY, OF_THE_WORLD = 0.1, 0.45  # a query's trait
 LARGE_PACK, SOME_KEYWORDS = 1000, 0.07
 
 
@@ -45,8 +45,9 @@ def gather(table: Table, query: Query, filter: Filter, text_of: TextOf, at_least
     coverage, packs = keywords.coverage(), table.namespace.values[facts]
     is_large = np.bincount(packs, minlength=len(table.namespaces) + 1) >= LARGE_PACK
     if not fill:
-        # A large pack's facts are relevant only if they match in words, so most of their vectors need no scan.
-        facts = facts[(coverage[facts] >= SOME_KEYWORDS) | ~is_large.take(packs)]
+        # A large pack's facts are only for general knowledge, and only if they match in words.
+        wanted = coverage[facts] >= (SOME_KEYWORDS if query.of_the_world >= OF_THE_WORLD or query.literal else np.inf)
+        facts = facts[wanted | ~is_large.take(packs)]
     # From here on a place counts among the visible slots alone, so hidden ones change nothing.
     searched = np.concatenate([own, facts])
     if not len(searched):

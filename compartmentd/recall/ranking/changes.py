@@ -1,4 +1,4 @@
-"""Which later memory seems to replace an earlier one, or to repeat it. A guess here only reorders, marks and suggests."""
+"""Which later memory seems to replace or repeat an earlier one. A guess here only reorders, marks and suggests."""
 
 from statistics import fmean
 from typing import NamedTuple
@@ -9,13 +9,14 @@ import numpy as np
 from compartmentd.recall.arrays import Bools, Floats, Ints, sigmoid
 from compartmentd.recall.entries import Place
 from compartmentd.recall.model.encoder import SENSE_BITS
-from compartmentd.recall.model.traits import CERTAIN, TRAITS
+from compartmentd.recall.model.traits import CERTAIN, TRAITS, Says
 from compartmentd.recall.ranking.models import fitted, matrix
 from compartmentd.recall.ranking.signals import Signals
 from compartmentd.recall.storage.table import Table
 
-NEAREST = 4
-NEAR = 0.5  # a cosine. Hardly any change is farther from what it replaces
+NEAREST = 3
+# Few changes are farther from what they replace than this cosine, or this much farther if they tell of a change.
+NEAR, IF_CHANGED = 0.68, 0.1
 
 
 class Pairs(NamedTuple):
@@ -45,14 +46,15 @@ def pairs_near(table: Table, place: Place | None, slots: Ints, among: Ints, *, a
         nearest.append(cosines.argmax(axis=1))
         best.append(cosines[each, nearest[-1]])
         cosines[each, nearest[-1]] = 0
-        if len(best) > 1 and best[-1].max(initial=0) < NEAR:
+        if len(best) > 1 and best[-1].max(initial=0) < NEAR - IF_CHANGED:
             break
     near = np.array(best).reshape(-1, len(slots))
-    ranks, which = (near >= NEAR).nonzero()
+    ranks, which = (near >= NEAR - IF_CHANGED).nonzero()
     one, other = slots[which], among[np.array(nearest, np.intp).reshape(near.shape)[ranks, which]]
     older, newer = (other, one) if as_newer else (one, other)
     same_project = table.same_project(place, older, newer)
     wanted = same_project | table.general.values[older] | table.general.values[newer]
+    wanted &= near[ranks, which] + IF_CHANGED / CERTAIN * table.traits.values[newer, Says.CHANGE] >= NEAR
     if not as_newer:
         ahead = table.newness(newer) - table.newness(older)
         wanted &= (ahead > 0) | ((ahead == 0) & (newer > older))

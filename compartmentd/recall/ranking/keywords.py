@@ -39,7 +39,8 @@ class Keywords:
         self.shares: Floats = weights / (weights.sum() + SLACK)
         stems = self.rarity[: query.stem_count]
         # How much of the query is in words that any memory holds: little, if it is in another language.
-        self.known = float(stems @ (own + from_pack > 0)[: query.stem_count] / (stems.sum() + 1e-9))
+        self.is_known: Bools = own + from_pack > 0
+        self.known = float(stems @ self.is_known[: query.stem_count] / (stems.sum() + 1e-9))
 
     def coverage(self) -> Floats:
         """For every slot, the share of the query's weight that it holds."""

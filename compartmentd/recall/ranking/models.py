@@ -48,7 +48,7 @@ class Fitted(NamedTuple):
     change: Model  # whether the later of two memories replaces the earlier, and whether it repeats it
     search: Cutoff
     hook: Cutoff
-    maybe: float
+    maybe: float  # a near miss has this chance of being an answer, if any is
 
     def chance_of_answer(self, signals: Floats, logits: Floats) -> float:
         return float(sigmoid(self.answered.logits(likeliest(signals, logits)))[0])

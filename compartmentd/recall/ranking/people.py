@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 
-from compartmentd.recall.arrays import Bools
+import numpy as np
+
+from compartmentd.recall.arrays import Bools, largest
 from compartmentd.recall.model.traits import CERTAIN, Holds, Says
 from compartmentd.recall.storage.table import Table
 from compartmentd.recall.text.people import in_role, name_term, role_forms
@@ -15,6 +17,7 @@ MOST_VOTERS = 200
 # In certain votes. A second name, such as the same one in another script, needs a share of the first one's votes too.
 FEWEST_VOTES, SECOND_NAME, MOST_NAMES = 0.8, 0.3, 2
 ROLES_READ = 6
+MOST_KEPT = 16  # answers, one for each set of visible rows
 
 TextOf = Callable[[int], str]  # by slot
 Related = Callable[[Collection[str], Collection[int]], Iterable[str]]  # from roles and the owner's terms to names
@@ -29,26 +32,26 @@ def stated_names(table: Table, visible: Bools, text_of: TextOf) -> list[str]:
 
 
 def guessed_names(table: Table, visible: Bools) -> dict[int, int]:
-    """The terms of the owner's names, each with the slot that is surest of it. Each memory votes for one of its words."""
+    """The terms of the owner's names, each with the slot that is surest of it. Each memory votes for one word."""
     voters = (visible & (table.name.values > 0) & ~table.from_pack.values & ~table.quarantined.values).nonzero()[0]
     voters = voters[-MOST_VOTERS:]
     traits = table.traits.values[voters] / CERTAIN
     # One line that says who the user is outweighs several that are merely about someone.
     weights = traits[:, Holds.NAME] ** 2 * (1 + 3 * traits[:, Says.WHO] * traits[:, Holds.USER])
-    votes: Counter[int] = Counter()
-    surest = {}
-    for weight, term, slot in sorted(
-        zip(weights.tolist(), table.name.values[voters].tolist(), voters.tolist(), strict=True)
-    ):
-        votes[term] += weight
-        surest[term] = slot
-    leaders = votes.most_common(MOST_NAMES)
-    return {term: surest[term] for term, count in leaders if count >= max(FEWEST_VOTES, SECOND_NAME * leaders[0][1])}
+    terms, choices = np.unique(table.name.values[voters], return_inverse=True)
+    votes = np.bincount(choices, weights)
+    fewest = max(FEWEST_VOTES, SECOND_NAME * votes.max(initial=0))
+    leaders = [at for at in largest(votes, MOST_NAMES).tolist() if votes[at] >= fewest]
+    return {int(terms[at]): int(voters[(weights * (choices == at)).argmax()]) for at in leaders}
 
 
 def owner_terms(table: Table, visible: Bools, text_of: TextOf) -> list[int]:
-    stated = [name_term(word) for name in stated_names(table, visible, text_of) for word in name.split()[:1]]
-    return stated or list(guessed_names(table, visible))
+    if (key := np.packbits(visible).tobytes()) not in table.derived:
+        if len(table.derived) >= MOST_KEPT:
+            table.derived.clear()
+        stated = [name_term(word) for name in stated_names(table, visible, text_of) for word in name.split()[:1]]
+        table.derived[key] = stated or list(guessed_names(table, visible))
+    return table.derived[key]
 
 
 def in_roles(table: Table, visible: Bools, text_of: TextOf, roles: list[str], related: Related) -> list[str]:

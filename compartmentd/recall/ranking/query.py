@@ -12,7 +12,7 @@ import numpy as np
 from compartmentd.recall.arrays import Floats, sigmoid
 from compartmentd.recall.model.encoder import SENSE_BITS, Encoder
 from compartmentd.recall.model.features import MOST_MENTIONS, Featurizer
-from compartmentd.recall.model.traits import Says
+from compartmentd.recall.model.traits import Asks, Says
 from compartmentd.recall.text.days import mentions
 from compartmentd.recall.text.languages import FILLERS, ROLES, meanings_in
 from compartmentd.recall.text.people import name_term, role_forms, with_name
@@ -62,6 +62,8 @@ class Query:
         )
         self.stem_count = len(set(stems))  # the terms after these are other forms
         self.expected_shares = np.zeros(len(places))
+        self.is_name = np.zeros(len(places), np.bool_)
+        self.role_places = [places[form] for form in role_forms(self.roles)]
         self.words: list[Word] = []
         for spelling in dict.fromkeys(_spellings(text, encoder)):
             if spelling.lower() in UNINDEXED:
@@ -70,12 +72,19 @@ class Query:
             if own_stems:
                 word = Word(spelling, encoder.tokens(spelling), own_stems)
                 self.words.append(word)
+                self.is_name[own_stems] = spelling[0].isupper() and not text.startswith(spelling)
                 filler = spelling.casefold() in FILLERS
                 share = FILLER_SHARE if filler else encoder.likelihood(word.tokens) * SHARE_PER_LIKELIHOOD
                 for place in own_stems + own_forms:
                     self.expected_shares[place] = share
         # A code, a hash or a run of keys has no meaning to be near to: only a text that holds it matches.
         self.literal = len(self.words) == 1 and CODE.fullmatch(text.strip()) is not None and _is_opaque(self.words[0])
+
+    @property
+    def of_the_world(self) -> float:
+        """The chance that general knowledge could answer it. "Which port do we use?" is not "mongodb port"."""
+        own = self.asks[Asks.ME] + self.asks[Asks.TIME] + self.asks[Asks.PAST]
+        return 1 - own - self.asks[Asks.PROJECT] * ("user" in self.meanings)
 
     def name_roles(self, names: list[str], featurizer: Featurizer) -> None:
         """Read it a second time, with a name in place of "my wife"."""

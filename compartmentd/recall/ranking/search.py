@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from compartmentd.recall.arrays import Floats, Ints, sigmoid
+from compartmentd.recall.arrays import Floats, Ints, largest, sigmoid
 from compartmentd.recall.entries import Filter, Found, Hit
 from compartmentd.recall.model.features import Featurizer, passage
 from compartmentd.recall.model.reranker import reranker
@@ -27,11 +27,11 @@ from compartmentd.recall.text.terms import RUN
 MOST_HITS, MOST_IF_BROAD, MOST_FACTS, MOST_MAYBE = 8, 25, 3, 3
 MANY_COPIES, SPARE_IF_REPETITIVE = 10, 100
 SPELLING_SAMPLE = 12
-RECENT = 1500  # a successor is sought among the candidates and this many of the latest memories
-LIKELY, OF_THE_PAST, CONCEIVABLY = 0.4, 0.25, 0.02  # a query's trait
+NEAR_QUERY = 150  # a successor is sought among the candidates and this many of the memories nearest to the query
+LIKELY, OF_THE_PAST = 0.4, 0.25  # a query's trait
 # These only reorder, by adding to a logit.
 IMPORTANCE, AGE, REPETITION = 1.0, 2.0, 4.0
-IMPOSSIBLE = -30.0
+FAINT = 0.03  # below this chance of any answer, nothing is even a near miss
 
 
 class Options(NamedTuple):
@@ -158,28 +158,27 @@ class Search:
             order = order[~copies[order] & (~from_pack | (from_pack.cumsum() <= MOST_FACTS))]
             wanted = order[is_sure[order]]
             chosen = wanted[:most]
-            doubtful = order[~is_sure[order] & (answered * chances[order] >= fitted().maybe)][
-                : 0 if options.unasked else MOST_MAYBE
-            ]
+            doubtful = order[~is_sure[order] & (chances[order] >= fitted().maybe)]
+            doubtful = doubtful[: 0 if options.unasked or answered < FAINT else MOST_MAYBE]
         listed = [*chosen.tolist(), *doubtful.tolist()]
+        listed = [at for at in listed if self._passage(int(slots[at]))]  # a row removed meanwhile has no text
         if not listed:
             return Found()
         parts = explained(signals, listed, nudges, answered) if options.explain else [{}] * len(listed)
         scores, rows = (answered * sigmoid(logits[listed])).tolist(), table.row.values[slots[listed]].tolist()
         hits = dict(zip(slots[listed].tolist(), map(Hit, rows, scores, parts, strict=True), strict=True))
-        return self._up_to_date(weighed, hits, len(chosen), len(wanted) - len(chosen))
+        return self._up_to_date(weighed, hits, len(set(listed) - set(doubtful.tolist())), len(wanted) - len(chosen))
 
     def _may_answer(self, weighed: Weighed) -> Floats:
         """0 for each candidate that no model need be asked about."""
         query, found = weighed.query, weighed.found
         if not RUN.search(query.text):
             return np.zeros(len(found.slots))
-        possible = ~found.in_large_pack | (query.asks[Asks.WORLD] >= CONCEIVABLY)
-        if query.literal:
-            held = found.keywords.held_by(found.slots)
-            parts, wholes = held[: query.stem_count], held[query.stem_count :]
-            possible = parts.all(axis=0) | (wholes.all(axis=0) & wholes.any(axis=0))
-        return np.asarray(possible, float)
+        if not query.literal:
+            return np.ones(len(found.slots))
+        held = found.keywords.held_by(found.slots)
+        parts, wholes = held[: query.stem_count], held[query.stem_count :]
+        return np.asarray(parts.all(axis=0) | (wholes.all(axis=0) & wholes.any(axis=0)), float)
 
     def _best_first(self, slots: Ints, logits: Floats) -> Ints:
         return np.lexsort((slots, self.table.created.values[slots], logits))[::-1]
@@ -187,9 +186,11 @@ class Search:
     def _up_to_date(self, weighed: Weighed, hits: dict[int, Hit], sure: int, left_out: int) -> Found:
         """The first `sure` hits are answers. What replaces one is an answer too."""
         table, found = self.table, weighed.found
-        own = found.searched[: found.own_count]
-        recent = own[-RECENT:]
-        among = np.concatenate([np.sort(found.slots[found.places < len(own) - len(recent)]), recent])
+        among = found.searched[
+            np.union1d(
+                largest(found.cosines[: found.own_count], NEAR_QUERY), found.places[found.places < found.own_count]
+            )
+        ]
         asked = [
             slot
             for slot in list(hits)[:MOST_IF_BROAD]

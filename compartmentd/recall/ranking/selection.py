@@ -11,7 +11,7 @@ from compartmentd.recall.ranking.changes import verdicts
 from compartmentd.recall.ranking.models import Cutoff, fitted
 from compartmentd.recall.storage.table import Table
 
-REPLACES = 0.5
+REPLACES = 0.45
 MOST_STEPS = 4  # a newer memory may itself be replaced
 
 
@@ -32,6 +32,8 @@ def replacements(table: Table, place: Place | None, slots: list[int], among: Int
             if verdict.replaces >= REPLACES:
                 later[verdict.older].append(verdict.newer)
         slots = list({newer: None for slot in slots for newer in later[slot] if newer not in later})
+        if not slots:
+            break
     return later
 
 

@@ -9,10 +9,11 @@ import numpy as np
 
 from compartmentd.recall.arrays import Bools, Floats, Ints
 from compartmentd.recall.entries import Filter
-from compartmentd.recall.model.encoder import SENSE_BITS
+from compartmentd.recall.model.encoder import SENSE_BITS, Encoder
 from compartmentd.recall.model.traits import CERTAIN, Asks, Holds, Says
 from compartmentd.recall.ranking import timing
 from compartmentd.recall.ranking.candidates import SEEDS, Candidates
+from compartmentd.recall.ranking.keywords import SLACK
 from compartmentd.recall.ranking.query import Query
 from compartmentd.recall.storage.table import NO_PROJECT, Table
 from compartmentd.recall.text.terms import analyse, term_of
@@ -43,14 +44,16 @@ def signals(table: Table, query: Query, found: Candidates, filter: Filter, betwe
         **_of_context(table, found, around, held, usual, spread),
         **_of_dates(table, query, slots),
         **_of_projects(table, query, slots, filter),
-        **_of_people(table, query, found),
-        **_of_change(table, found, between),
+        **_of_people(table, query, found, held[:, 0]),
+        **_of_change(table, query, found, between),
         **dict(zip(_TRAITS, traits, strict=True)),
         "kind.gives_time": traits[Holds.TIME] * ("asks_time" in query.meanings),
         "kind.gives_amount": traits[Holds.AMOUNT] * ("asks_amount" in query.meanings),
         "kind.length": np.log1p(table.text_terms.values[slots].astype(np.float32)),
         "reference.pack": table.from_pack.values[slots],
-        "reference.large_pack": found.in_large_pack,
+        "reference.unwanted": found.in_large_pack * (query.asks[Asks.TASK] + query.asks[Asks.PROJECT]),
+        "reference.wanted": found.in_large_pack * query.asks[Asks.WORLD],
+        "kind.steers_task": (traits[Says.RULE] + traits[Says.TASTE]) * query.asks[Asks.TASK],
     }
 
 
@@ -59,6 +62,8 @@ def _of_query(query: Query, found: Candidates, filter: Filter) -> Signals:
     return {
         **dict(zip(_ASKS, query.asks, strict=True)),
         **{f"query.says_{word}": word in meanings for word in ("user", "coming", "lately", "asks_time")},
+        "query.small_talk": max(math.log(1.0001 - query.asks[Asks.CHAT]), -6),
+        "query.knows_role": bool(query.in_role),
         "query.has_role": bool(query.roles),
         "query.has_period": bool(query.periods),
         "query.words": math.log1p(len(query.words)),
@@ -85,6 +90,7 @@ def _of_meaning(found: Candidates, between: Floats, usual: float, spread: float)
 def _of_keywords(table: Table, query: Query, found: Candidates, held: Floats) -> Signals:
     rarity, stems = found.keywords.rarity, query.stem_count
     share, weighed = found.keywords.shares @ held, held * rarity[:, None]
+    lacking, is_known = (1 - held[:stems].T) * rarity[:stems], found.keywords.is_known[:stems]
     # A word that all the best candidates hold does not tell them apart.
     telling = found.keywords.shares * (1.05 - held[:, :SEEDS].sum(axis=1) / SEEDS)
     return {
@@ -94,6 +100,10 @@ def _of_keywords(table: Table, query: Query, found: Candidates, held: Floats) ->
         "keywords.forms": np.log1p(weighed[stems:].sum(axis=0)),
         "keywords.rarest": weighed.max(axis=0, initial=0),
         "keywords.all": held[:stems].all(axis=0),
+        "keywords.lacks_known": (lacking * is_known).max(axis=1, initial=0),
+        "keywords.lacks_unknown": (lacking * ~is_known).max(axis=1, initial=0),
+        "keywords.lacks_name": (lacking * query.is_name[:stems] > 0).any(axis=1),
+        "keywords.broad": share / (share.max() + 0.01) * query.asks[Asks.ALL],
         "keywords.telling": telling @ held,
         "keywords.phrases": _phrases(table, query, found),
     }
@@ -162,7 +172,7 @@ def _of_context(table: Table, found: Candidates, around: Ints, held: Floats, usu
 def _of_dates(table: Table, query: Query, slots: Ints) -> Signals:
     today, own = query.today.toordinal(), ~table.from_pack.values[slots]
     until, age = timing.days_until(table, slots, today), np.maximum(today - table.discovered.values[slots], 0)
-    timely = query.asks[Asks.TIME]
+    timely, coming = query.asks[Asks.TIME], "coming" in query.meanings and not query.periods
     soon, fresh = (until >= 0) * 14 / (14 + np.abs(until)), own * 3 / (3 + age)
     return {
         "date.learned": timing.learned_in(table, slots, query.periods) if query.periods else 0,
@@ -170,6 +180,8 @@ def _of_dates(table: Table, query: Query, slots: Ints) -> Signals:
         "date.soon": soon,
         "date.passed": until < 0,
         "date.wanted_soon": soon * timely,
+        "date.next": coming * np.where(until < 0, -0.5, soon),
+        "date.latest": ("lately" in query.meanings) * fresh,
         "date.wanted_fresh": fresh * timely,
     }
 
@@ -198,28 +210,40 @@ def _terms_of(name: str) -> list[int]:
     return [term_of(word) for word in analyse(name)[0]]
 
 
-def _of_people(table: Table, query: Query, found: Candidates) -> Signals:
+def _of_people(table: Table, query: Query, found: Candidates, held: Floats) -> Signals:
     slots = found.slots
     named, traits = table.holding(found.owner)[slots], table.traits.values[slots]
     is_owner = named | (traits[:, Holds.USER] > 0)
+    in_role, says_role = found.in_role[found.places], held[query.role_places].any(axis=0)
+    asks_own = query.asks[Asks.ME] + query.asks[Asks.TASK] + ("user" in query.meanings) / 2
+    other = ~named * traits[:, Holds.NAME] * bool(found.owner) / CERTAIN
     return {
         "owner.named": named,
-        "owner.meant": is_owner * (query.asks[Asks.ME] + query.asks[Asks.TASK]),
-        "owner.someone_else": ~named * traits[:, Holds.NAME] * bool(found.owner) / CERTAIN,
-        "owner.in_role": found.in_role[found.places],
+        "owner.meant": is_owner * asks_own * (not query.roles),
+        "owner.someone_else": other,
+        "owner.not_meant": other * asks_own * (not query.roles),
+        "owner.in_role": in_role,
+        "owner.says_role": says_role,
+        "owner.lacks_role": bool(query.roles) & ~in_role & ~says_role,
+        "owner.anothers_role": says_role & ~is_owner & ~in_role,
     }
 
 
-def _of_change(table: Table, found: Candidates, between: Floats) -> Signals:
+def _of_change(table: Table, query: Query, found: Candidates, between: Floats) -> Signals:
     """Of two memories on one matter the later more likely holds. `changes` judges that pair by pair, afterwards."""
     slots, scores = found.slots, found.scores[found.places]
     newness, project = table.newness(slots), table.project.values[slots]
     later = (newness[:, None] < newness) & (project[:, None] == project) & ~table.from_pack.values[slots]
     changes = table.traits.values[slots, Says.CHANGE] / CERTAIN
     nearness = np.maximum(between - between[:, :SEEDS].mean(), 0) * later
+    superseded, past = table.superseded.values[slots], query.asks[Asks.PAST]
+    has_later, follows = nearness.max(axis=1), (nearness * np.exp(10 * (scores - scores.max()))[:, None]).max(axis=0)
     return {
-        "change.superseded": table.superseded.values[slots],
-        "change.has_later": nearness.max(axis=1),
+        "change.superseded": superseded,
+        "change.has_later": has_later,
         "change.has_change": (nearness * changes).max(axis=1),
-        "change.follows": (nearness * np.exp(10 * (scores - scores.max()))[:, None]).max(axis=0),
+        "change.follows": follows,
+        "change.past_superseded": past * superseded,
+        "change.past_earlier": past * (has_later - follows),
+        "change.past_change": past * changes,
     }

@@ -30,6 +30,7 @@ class Table:
     def __init__(self, width: int, distance_scale: float) -> None:
         self._distance_scale = distance_scale
         self.rows = 0
+        self.derived: dict[bytes, list[int]] = {}  # what is slow to work out from the rows; any change empties it
         self.namespaces: dict[str, int] = {}
         self.row = Column(np.uint32)
         self.passage = Column(np.uint16)
@@ -64,6 +65,7 @@ class Table:
         rows = range(self.rows, self.rows + len(entries))
         if not entries:
             return rows
+        self.derived.clear()
         repeats = passages.per_text
         owners = np.repeat(np.arange(len(entries)), repeats)
         terms_of_tags = cache(_terms_of_tags)
@@ -94,6 +96,7 @@ class Table:
         return rows
 
     def update(self, row: int, entry: IndexEntry) -> None:
+        self.derived.clear()
         tags = np.array(_terms_of_tags(*entry.tags), np.uint32)
         self._first_expiry = min(self._first_expiry, entry.expires_at)
         for slot in self._slots_of(row):
@@ -109,6 +112,7 @@ class Table:
             self.general.values[slot] = self._is_general(slot)
 
     def remove(self, row: int) -> None:
+        self.derived.clear()
         for slot in self._slots_of(row):
             self.keywords.replace(slot, NO_TERMS)
             self.senses.of(slot)[:] = 0

@@ -10,7 +10,20 @@ from typing import NamedTuple
 from compartmentd.recall.text.folding import normalized, unaccented
 from compartmentd.recall.text.terms import IDEOGRAPHS, UNSPACED, WORD
 
-ROLES = ("partner", "mother", "father", "son", "daughter", "sister", "brother", "grandparent", "in_law", "pet", "boss")
+ROLES = (
+    "partner",
+    "mother",
+    "father",
+    "son",
+    "daughter",
+    "sister",
+    "brother",
+    "grandparent",
+    "in_law",
+    "dog",
+    "cat",
+    "boss",
+)
 # People leave accents out. A shorter phrase would then be another word: `mẹ` is not `me`.
 MIN_UNACCENTED = 5
 
