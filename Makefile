@@ -21,9 +21,9 @@ demo: install
 test: install
 	$(BIN)/pytest -n auto --dist loadfile -rs
 
-# The real MCP clients that are on PATH; see docs/clients.md.
+# The real MCP clients and agents that are on PATH; see docs/clients.md.
 test-clients: install
-	$(BIN)/pytest -rs tests/agents/real_clients/check_clients.py
+	$(BIN)/pytest -rs tests/agents/real_clients/check_*.py
 
 lint: install
 	$(BIN)/ruff check

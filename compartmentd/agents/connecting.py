@@ -3,7 +3,7 @@
 import os
 import shutil
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Protocol
 
 from compartmentd.agents import hermes, saving
 from compartmentd.agents.claude_memory import import_memory_files
@@ -20,8 +20,20 @@ State = Literal[
     "not found", "not connected", "connected", "switched off", "stale", "another vault", "another program", "broken"
 ]
 
-# What an agent takes besides the server, and the module that installs it.
-COMPANIONS = {"claude": ("the hooks", entries), "hermes": ("the memory provider", hermes)}
+
+class Companion(Protocol):
+    """Each method returns whether something changed, or would."""
+
+    def install(self, options: Options, *, dry_run: bool = False) -> bool: ...
+
+    def uninstall(self, *, dry_run: bool = False) -> bool: ...
+
+
+# What an agent takes besides the server, and what installs it.
+COMPANIONS: dict[str, tuple[str, Companion]] = {
+    **{name: ("the hooks", hooks) for name, hooks in entries.HOOKS.items()},
+    "hermes": ("the memory provider", hermes),
+}
 
 
 @dataclass(frozen=True)
@@ -88,7 +100,7 @@ def connect(
         change = add_server(agent, options, dry_run=dry_run)
         if hooks and agent.name in COMPANIONS:
             _install_companion(options, change, dry_run)
-        if imports and agent is entries.CLAUDE:
+        if imports and agent is entries.CLAUDE.agent:
             change.notes += _import_notes(options, dry_run)
     except CompartmentError as error:
         change.error = error.to_wire()
@@ -155,15 +167,15 @@ def _install_companion(options: Options, change: Change, dry_run: bool) -> None:
         change.notes.append(f"{choice.message}. {choice.hint}.")
         return
     said = [f"{'Would install' if dry_run else 'Installed'} {what}."] if changed else []
-    if companion is hermes:
+    if isinstance(companion, entries.Hooks):
+        change.notes += said + [companion.setup.advice] * bool(changed and companion.setup.advice)
+    else:
         change.notes = [  # those about the server no longer apply
             *said,
             "The provider brings the tools, so the server entry is kept switched off.",
             "Your memory is open at the terminal, and closed in other chats. To reach it from a messenger, list "
             f'yourself under `owners` in {hermes.settings_path()}, as in "telegram:123456789".',
         ]
-    else:
-        change.notes += said
 
 
 def _import_notes(options: Options, dry_run: bool) -> list[str]:

@@ -46,6 +46,10 @@ def save(config: ConfigFile, holders: Iterable[Place]) -> Path | None:
     return backup
 
 
+def was_set_by_us(config: ConfigFile, place: Place) -> bool:
+    return place in _read_notes().get(os.path.realpath(config.path), {})
+
+
 def unset(config: ConfigFile, place: Place) -> None:
     """Give a setting what it had before we set it."""
     _restore(config.editor, place, _read_notes().get(os.path.realpath(config.path), {}).get(place))

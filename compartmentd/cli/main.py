@@ -42,7 +42,7 @@ COMMANDS = {
     "pack": "build, install and remove packs of facts",
     "secrets": "keep credentials in the vault and out of config files",
     "integrate": "connect an MCP client",
-    "hook": "Claude Code's hooks",
+    "hook": "hooks that put memory before an agent unasked",
     "serve": "speak MCP on standard input and output",
     "dash": "open the dashboard",
     "panel": "open the desktop panel",

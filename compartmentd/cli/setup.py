@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from compartmentd.agents.connecting import Change, connect
 from compartmentd.agents.editors import backup_dir
+from compartmentd.agents.hooks.entries import HOOKS
 from compartmentd.agents.known import AGENTS, agent_named
 from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
@@ -12,7 +13,10 @@ from compartmentd.errors import CompartmentError
 from compartmentd.install import service
 from compartmentd.system.services import manager_for
 
-_ALSO = {"claude": ", with hooks, and import its memory files", "hermes": ", as its memory provider too"}
+_ALSO = dict.fromkeys(HOOKS, ", with hooks") | {
+    "claude": ", with hooks, and import its memory files",
+    "hermes": ", as its memory provider too",
+}
 _VERBS = {
     "added": ("connected in", "would be connected in"),
     "updated": ("updated in", "would be updated in"),

@@ -48,7 +48,10 @@ def examine(vault: str) -> Iterator[Check]:
         "copies": _copies,  # after the daemon, which saves one when it is asked
         "service": _service,
         **{agent.name: partial(_client, agent) for agent in AGENTS},
-        "hooks": _hooks,
+        **{
+            "hooks" if hooks is entries.CLAUDE else f"{name} hooks": partial(_hooks, hooks)
+            for name, hooks in entries.HOOKS.items()
+        },
         "provider": _provider,
     }
     for name, check in checks.items():
@@ -166,17 +169,24 @@ def _server(agent: Agent, entry: ServerEntry, integrate: str) -> Iterator[Sighti
         yield "ok", "connected, " + ("through the memory provider" if hermes.stands_in_for(agent) else how), ""
 
 
-def _hooks(vault: str) -> Iterator[Sighting]:
-    found, install = entries.installed(), f"run `{_command(vault, 'hook', 'install')}`"
+def _hooks(hooks: entries.Hooks, vault: str) -> Iterator[Sighting]:
+    agent, setup = hooks.agent, hooks.setup
+    state, install = standing(agent, vault).state, f"run `{_command(vault, 'hook', 'install', agent.name)}`"
+    if state == "broken" and hooks is not entries.CLAUDE:  # the client's own check has named the file
+        return
+    found = hooks.installed()
     if found is None:
-        if standing(entries.CLAUDE, vault).state == "connected":
-            yield "note", "not installed, so Claude Code recalls only when it thinks to", install
+        if state == "connected":
+            yield "note", f"not installed, so {agent.title} recalls only when it thinks to", install
     elif found.vault != vault:
         yield "note", f"they use another vault, {found.vault}", install
     elif not found.current:
         yield "fault", f"those in {found.settings} are incomplete or out of date, or run another installation", install
-    elif found.disabled:
-        yield "note", "Claude Code runs none", f"take `disableAllHooks` out of {found.settings}"
+    elif found.disabled and setup.off_switch:
+        file, setting, _ = setup.off_switch
+        yield "note", f"{agent.title} runs none", f"take `{'.'.join(setting)}` out of {agent.folder / file}"
+    elif found.awaiting_trust:
+        yield "note", "installed, but not yet trusted", setup.advice
     else:
         yield "ok", f"installed for {', '.join(found.events)}", ""
 

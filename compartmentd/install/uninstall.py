@@ -6,6 +6,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from compartmentd.agents import hermes, saving
@@ -28,7 +29,7 @@ def undo_setup(vault: str) -> tuple[list[Change], list[str], list[dict[str, str]
     ours = agents_to_disconnect(vault)
     changes = [disconnect(agent, companions=False) for agent in ours]
     steps: dict[str, Callable[[], object]] = {  # each says whether there was something to undo
-        "Claude Code's hooks": lambda: _remove_hooks(vault),
+        **{f"{each.agent.title}'s hooks": partial(_remove_hooks, each, vault) for each in entries.HOOKS.values()},
         "Hermes's memory provider": lambda: hermes.HERMES in ours and hermes.uninstall(),
         "the login service": lambda: service.uninstall(vault),
         "the panel's login item": service.remove_login_item,
@@ -92,9 +93,9 @@ def _no_daemon(vault: str) -> Iterator[None]:
         yield
 
 
-def _remove_hooks(vault: str) -> bool:
-    found = entries.installed()
-    return found is not None and found.vault == vault and entries.uninstall()
+def _remove_hooks(hooks: entries.Hooks, vault: str) -> bool:
+    found = hooks.installed()
+    return found is not None and found.vault == vault and hooks.uninstall()
 
 
 def _forget_passphrase(vault: str) -> bool:

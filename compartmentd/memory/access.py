@@ -10,7 +10,7 @@ from compartmentd.errors import Denied
 from compartmentd.memory import namespaces
 from compartmentd.memory.projects import MAX_MARKS
 from compartmentd.memory.types import PACKS, Grant
-from compartmentd.protocol.callers import OWNER, is_owner, least
+from compartmentd.protocol.callers import OWNER, UNKNOWN_HOST, is_owner, least
 from compartmentd.protocol.params import MAIN
 from compartmentd.protocol.projects import MAX_NAMESPACES
 from compartmentd.protocol.repository import MAX_MARK
@@ -110,6 +110,9 @@ class Access:
             raise self._denial("write to", namespace)
 
     def _hold_to(self, grants: Mapping[str, Grant | FileGrant]) -> None:
+        if self._who.caller == UNKNOWN_HOST:  # it may be any caller, so every restriction binds it
+            self._tables += [{"*": "none"}] * any(map(restricts, grants.values()))
+            return
         own = grants.get(self._who.caller) or grants.get(ANYONE)
         if own and own.default_namespace:
             self.default_namespace = own.default_namespace

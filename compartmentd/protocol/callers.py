@@ -6,6 +6,7 @@ from compartmentd.errors import InvalidInput
 
 OWNER = "user"  # the caller of a command that names none
 DAEMON = "daemon"  # the author of what is done unasked
+UNKNOWN_HOST = "unknown-host"  # a hook that cannot tell which agent runs it
 CHAT_TYPES = ("direct", "group", "channel")
 
 TYPE_CHECKING = False

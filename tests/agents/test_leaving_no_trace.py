@@ -1,9 +1,12 @@
 """After `integrate` and `--remove`, a config is byte for byte as it was, however it was written."""
 
+from itertools import zip_longest
+
 import pytest
 
 from compartmentd.agents import hermes
 from compartmentd.agents.connecting import connect, disconnect
+from compartmentd.agents.hooks.entries import HOOKS
 from compartmentd.agents.known import AGENTS, agent_named
 from compartmentd.agents.server_entry import ServerEntry, read_entry
 from compartmentd.client.options import Options
@@ -66,6 +69,11 @@ TEXTS = {
         "prompt: |+\n  Be brief.\n\n",
     ],
 }
+HOOK_TEXTS = [
+    '{"version": 1, "hooks": {}}\n',
+    '{\n  "version": null,\n  "hooks": {"sessionStart": [], "BeforeAgent": [ ]}\n}\n',
+    '{"hooks": {"sessionStart": [{"command": "a"}], "SessionStart": [{"hooks": [{"command": "a"}]}]}}\n',
+]
 SAVED_AS = {
     "as it is": lambda text: text,
     "no final newline": lambda text: text.rstrip("\n"),
@@ -73,6 +81,14 @@ SAVED_AS = {
     "CRLF, no final newline": lambda text: text.rstrip("\n").replace("\n", "\r\n"),
     "mixed endings": lambda text: text.replace("\n", "\r\n", 1),
 }
+
+
+def spellings(file, key, more=()):
+    texts = ("", " \n\n", *TEXTS[file.suffix], *more) if file else ()
+    return [
+        (file, text)
+        for text in sorted({save(each.replace("KEY", key)) for each in texts for save in SAVED_AS.values()})
+    ]
 
 
 def write(file, text):
@@ -109,17 +125,20 @@ def test_what_the_user_changed_meanwhile_stays(user):
 @pytest.mark.parametrize("agent", AGENTS, ids=lambda agent: agent.name)
 def test_every_way_of_writing_a_config_survives(user, monkeypatch, agent):
     monkeypatch.setattr(ServerEntry, "probe", lambda _: [])  # a second each, and tested elsewhere
-    files = {agent.config_path: agent.servers[0]}
-    if agent.name == "claude":
-        files[agent.folder / "settings.json"] = "hooks"
+    hooks = HOOKS.get(agent.name)
     changed = []
-    for text in {save(each) for each in ("", " \n\n", *TEXTS[agent.config_path.suffix]) for save in SAVED_AS.values()}:
-        originals = {write(file, text.replace("KEY", key)): text.replace("KEY", key) for file, key in files.items()}
+    servers, entries = (
+        spellings(agent.config_path, agent.servers[0]),
+        spellings(hooks and hooks.path, "hooks", HOOK_TEXTS),
+    )
+    in_one_file = hooks and hooks.path == agent.config_path
+    for texts in zip(sorted({*servers, *entries})) if in_one_file else zip_longest(servers, entries):
+        originals = {write(file, text): text for file, text in filter(None, texts)}
         errors = [connect(agent, Options(), imports=False).error]
-        connected = read_entry(agent, agent.open_config().editor)
+        connected = read_entry(agent, agent.open_config().editor) and (not hooks or hooks.installed().current)
         errors.append(disconnect(agent).error)
-        now = {file: file.read_bytes().decode() for file in files}
+        now = {file: file.read_bytes().decode() for file in originals}
         if any(errors) or not connected or now != originals:
-            changed.append((text, *now.values(), *filter(None, errors)))
+            changed.append((*originals.values(), *now.values(), *filter(None, errors)))
     assert not changed, "\n".join(map(repr, sorted(changed, key=repr)))
     assert not list((user.path / ".compartment").glob("state/*"))

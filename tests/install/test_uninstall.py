@@ -48,7 +48,7 @@ def test_uninstall_undoes_what_init_set_up_and_keeps_the_vault(user):
         "kiro": "not connected",
     }
     assert user.json("service", "status")["installed"]
-    assert entries.installed()
+    assert [name for name, hooks in entries.HOOKS.items() if hooks.installed()] == ["claude", "codex"]
     assert hermes.installed()
     service.add_login_item(Options(str(user.vault)))
     add_server(agent_named("cursor"), Options(str(user.path / "other.vault")))
@@ -64,7 +64,8 @@ def test_uninstall_undoes_what_init_set_up_and_keeps_the_vault(user):
         "kiro": "another program",
     }
     assert not user.json("service", "status")["installed"]
-    assert not (service.has_login_item() or entries.installed() or hermes.installed())
+    assert not (service.has_login_item() or hermes.installed())
+    assert not any(hooks.installed() for hooks in entries.HOOKS.values())
     eventually(lambda: not user.daemons())
     user.unlock()
 

@@ -1,1 +1,1 @@
-"""Claude Code's hooks. They run on every prompt, so nothing here imports more than it must."""
+"""The agents' hooks. They run on every prompt, so nothing here imports more than it must."""

@@ -9,6 +9,12 @@ def config_dir() -> str:
     return os.path.realpath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
 
 
+def holds_transcript(path: str) -> bool:
+    """Whether this is where Claude Code writes its transcripts."""
+    projects = os.path.realpath(os.path.join(config_dir(), "projects"))
+    return "\0" not in path and os.path.realpath(os.path.expanduser(path)).startswith(projects + "/")
+
+
 def memory_folders(projects: str) -> dict[str, str]:
     """The memory folders in a `projects` folder, each with its namespace."""
     names = sorted(os.listdir(projects)) if os.path.isdir(projects) else []

@@ -1,4 +1,4 @@
-"""Noticing entries that keep their arguments in `args`, which some hosts leave out. `entries.mend` rewrites them."""
+"""Noticing entries that keep their arguments in `args`, which some hosts leave out. `Hooks.mend` rewrites them."""
 
 from compartmentd.agents.hooks import folders
 from compartmentd.system.process import outlast_deadline
@@ -20,4 +20,4 @@ def mend_old_entries() -> None:
 def _mend() -> None:
     from compartmentd.agents.hooks import entries
 
-    entries.mend()
+    entries.CLAUDE.mend()

@@ -3,6 +3,7 @@
 import os
 
 from compartmentd.agents.hooks.event import Event
+from compartmentd.agents.hooks.hosts import CLAUDE, UNKNOWN
 from compartmentd.errors import NotRunning, VaultLocked
 from compartmentd.protocol.operations.briefings import Remind
 from compartmentd.system import paths
@@ -15,25 +16,23 @@ LOCKED = "Compartment is locked, so this session has no memory. Run `compartment
 
 
 def recall(event: Event) -> None:
-    prompt, name = event.text("prompt"), event.text("hook_event_name")
-    if name == "SessionStart":
-        source = event.text("source")
-        occasion, tokens = source if source in ("startup", "clear", "compact") else "resume", 0
-    elif name in ("UserPromptSubmit", ""):
-        name, occasion, tokens = "UserPromptSubmit", "prompt", _context_tokens(event.text("transcript_path"))
-    else:
+    host, occasion, prompt, tokens = event.host, _occasion(event), event.text("prompt"), 0
+    if occasion is None or event.is_left_to_own_entry():
         return
+    if host.briefing_tag and prompt.startswith(f"<{host.briefing_tag}>"):
+        prompt = prompt.split(f"</{host.briefing_tag}>", 1)[-1].lstrip()
     if len(prompt) > 2 * PROMPT_ENDS:
         prompt = f"{prompt[:PROMPT_ENDS]} {prompt[-PROMPT_ENDS:]}"
+    if occasion == "prompt" and _takes_flush(event):
+        tokens = _context_tokens(event.transcript)
     try:
         reply = event.client.call(Remind(occasion, session=event.session, prompt=prompt, tokens=tokens))
     except VaultLocked, NotRunning:
         if _is_news(event):
-            _print(f'{{"systemMessage":"{LOCKED}"}}')
+            _print(f'{{"{host.notice}":"{LOCKED}"}}')
         return
     if reply.text:
-        context = json_string(reply.text)
-        _print(f'{{"hookSpecificOutput":{{"hookEventName":"{name}","additionalContext":{context}}}}}')
+        _print(host.reply % {"event": json_string(event.name or "UserPromptSubmit"), "text": json_string(reply.text)})
     if reply.first:
         _forget_who_was_told(event)
     if _has_entries("missed"):  # at every prompt, since an earlier hook may have run out of time
@@ -44,8 +43,21 @@ def recall(event: Event) -> None:
 
 def flush(event: Event) -> None:
     """The model cannot act at this event. But what is printed joins the instructions for its summary."""
-    if text := event.client.call(Remind("flush", session=event.session)).text:
+    if _takes_flush(event) and (text := event.client.call(Remind("flush", session=event.session)).text):
         _print(text)
+
+
+def _occasion(event: Event) -> str | None:
+    """None if what is printed at this event would not reach the model."""
+    if event.kind == "sessionstart":
+        source = event.text("source")
+        return event.host.occasions.get(source, source if source in ("startup", "clear", "compact") else "resume")
+    return "prompt" if event.kind in ("userpromptsubmit", "beforeagent", "") else None
+
+
+def _takes_flush(event: Event) -> bool:
+    """Only Claude Code adds a hook's text to its summary's instructions, and an unknown host may be Claude Code."""
+    return event.host in (CLAUDE, UNKNOWN)
 
 
 def _print(line: str) -> None:

@@ -59,7 +59,7 @@ def _answer(name: str, event: Event) -> None:
 
             (recall if name == "recall" else flush)(event)
     finally:
-        if event.text("hook_event_name") == "SessionStart":  # no prompt waits for this
+        if event.kind == "sessionstart":  # no prompt waits for this
             _mend_old_entries()
 
 

@@ -19,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--list", action="store_true", help="show each client, its config and whether it is connected")
     parser.add_argument("--remove", action="store_true", help="disconnect instead")
     parser.add_argument("--dry-run", action="store_true", help="say what would change, and change nothing")
-    parser.add_argument("--no-hooks", action="store_true", help="without Claude Code's hooks or Hermes's provider")
+    parser.add_argument("--no-hooks", action="store_true", help="without the hooks, or Hermes's provider")
     parser.add_argument("--no-import", action="store_true", help="without importing Claude Code's memory files")
     parser.add_argument("--chat-type", choices=CHAT_TYPES, help="`direct` opens private memory to a host with groups")
 

@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 from compartmentd import __version__
-from compartmentd.agents.hooks.entries import groups
+from compartmentd.agents.hooks.entries import CLAUDE
 
 PLUGINS = Path(__file__).parents[3] / "plugins"
 THEIRS = """{
@@ -52,6 +52,6 @@ def test_hooks_are_as_restricted_as_the_server(empty_home):
 
 def test_the_plugins_match_the_package():
     hooks = json.loads((PLUGINS / "claude-code/hooks/hooks.json").read_text())["hooks"]
-    assert hooks == {event: [group] for event, group in groups("compartment", ["--caller", "claude"]).items()}
+    assert hooks == {event: [item] for event, item in CLAUDE.items("compartment", ["--caller", "claude"]).items()}
     assert json.loads((PLUGINS / "claude-code/.claude-plugin/plugin.json").read_text())["version"] == __version__
     assert f"version: {__version__}\n" in (PLUGINS / "hermes/plugin.yaml").read_text()

@@ -17,7 +17,17 @@ from compartmentd.system import services
 from harness import BIN
 
 ROOT = Path(__file__).parents[3]
-OFFLINE = ["unshare", "--map-current-user", "--net"] if sys.platform == "linux" else []
+ONLY_LOOPBACK = [
+    "unshare",
+    "--map-current-user",
+    "--keep-caps",
+    "--net",
+    "sh",
+    "-c",
+    'ip link set lo up; exec "$@"',
+    "-",
+]
+OFFLINE = ONLY_LOOPBACK if sys.platform == "linux" else []
 QUIET = {
     "DO_NOT_TRACK": "1",
     "NO_COLOR": "1",
@@ -63,6 +73,19 @@ def integrate(home, name, *flags):
     home.run("integrate", name, *flags, env={"PATH": f"{BIN}:{os.environ['PATH']}"})
 
 
+def ask_codex(home, method):
+    messages = [
+        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "check", "version": "1"}}},
+        {"method": "initialized"},
+        {"id": 2, "method": method, "params": {}},
+    ]
+    with start(home, "codex", "app-server") as codex:
+        print(*map(json.dumps, messages), sep="\n", file=codex.stdin, flush=True)
+        reply = next(json.loads(line) for line in codex.stdout if line.startswith('{"id":2'))
+        codex.communicate(timeout=60)
+    return reply["result"]
+
+
 @pytest.mark.parametrize(
     ("command", "expected"),
     [
@@ -87,16 +110,7 @@ def test_a_client_accepts_our_server(home, command, expected):
 def test_codex_connects(home):
     """`codex mcp list` only reads the config; its app server starts the servers."""
     integrate(home, "codex")
-    messages = [
-        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "check", "version": "1"}}},
-        {"method": "initialized"},
-        {"id": 2, "method": "mcpServerStatus/list", "params": {}},
-    ]
-    with start(home, "codex", "app-server") as codex:
-        print(*map(json.dumps, messages), sep="\n", file=codex.stdin, flush=True)
-        reply = next(json.loads(line) for line in codex.stdout if line.startswith('{"id":2'))
-        codex.communicate(timeout=60)
-    assert "memory_search" in reply["result"]["data"][0]["tools"]
+    assert "memory_search" in ask_codex(home, "mcpServerStatus/list")["data"][0]["tools"]
 
 
 def test_hermes_takes_the_provider_and_not_the_server_too(home):
