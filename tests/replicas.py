@@ -20,7 +20,7 @@ from compartmentd.vault.repair.salvage import salvaged
 from compartmentd.vault.repair.verify import History, Verification
 from compartmentd.vault.vault import Vault
 from harness import PASSPHRASE
-from in_process import perform
+from in_process import Client, perform
 
 featurizer = cache(Featurizer)
 
@@ -41,6 +41,9 @@ class Replica:
     def call(self, operation, /, *, project=None, **given):
         who = Identity(agent=False, repository=project and (project, [project]))
         return perform(self.path, self.store, operation, given, who)
+
+    def client(self):
+        return Client(self.path, self.store)
 
     def remember(self, text, **options):
         return self.call("store", text=text, source="test", **options)["id"]

@@ -1,7 +1,7 @@
 """Importing a batch of items, or mirroring Markdown files. Good items are stored and bad ones named."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from weakref import WeakKeyDictionary
@@ -12,12 +12,23 @@ from compartmentd.memory.call import Call
 from compartmentd.memory.captures import destination
 from compartmentd.memory.imports import Formers, ImportState, Item, place_item
 from compartmentd.memory.items import from_item
-from compartmentd.memory.mirrors import Mirroring, admit_claim
+from compartmentd.memory.mirrors.claims import MirroredFile, admit_claim
+from compartmentd.memory.mirrors.following import Mirroring, drop, is_left_behind
+from compartmentd.memory.mirrors.moves import Moves
 from compartmentd.memory.namespaces import key, stem
 from compartmentd.memory.transaction import Transaction
-from compartmentd.memory.types import PACKS
+from compartmentd.memory.types import PACKS, Memory
 from compartmentd.protocol import validation
-from compartmentd.protocol.operations.imports import Claim, Imported, ImportRecords, ListMirrored, Mirrored, MirrorFile
+from compartmentd.protocol.operations.imports import (
+    COMPARE,
+    Claim,
+    DropLines,
+    Imported,
+    ImportRecords,
+    ListMirrored,
+    Mirrored,
+    MirrorFile,
+)
 
 SLICE = 250  # one transaction each: small enough that other clients' writes get their turn
 
@@ -80,32 +91,55 @@ def import_items(
 def mirror(request: Request, given: MirrorFile) -> Mirrored:
     call, state = request.call, import_state(request, dry_run=given.dry_run)
     target, projects = destination(call, call.target_namespace(given.namespace), given.origin)
-    items, rejected = [], []
+    moves, claims, rejected = state.moves if given.step else Moves(), [], []
     for position, claim in enumerate(given.claims):
         try:
-            items.append(admit_claim(call, validation.read(Claim, claim), given.origin, target, projects))
+            claims.append(admit_claim(call, validation.read(Claim, claim), given.origin, target, projects))
         except InvalidInput as refusal:
             rejected.append((position, refusal.message))
-    if given.dry_run or not given.rescue:
-        state.embed(call, items)
+    # A claim that was refused may be one that we hold, so then nothing is taken for deleted.
+    file = MirroredFile(given.origin, target, given.formerly_in, claims, may_drop=not (rejected or given.elsewhere))
+    counts: Counter[str] = Counter()
+    pending, loose = moves.compare(call.catalog, file) if given.step == COMPARE else (False, False)
+    if given.dry_run or not (pending or given.rescue):
+        state.embed(call, [claim.item for claim in claims])
 
     def plan(transaction: Transaction) -> Counter[str]:
-        mirroring = Mirroring(call, transaction, given.origin, target)
-        for item in items:
-            mirroring.take(item, only_released=given.rescue)
-        if not given.rescue:
-            # A claim that was refused may be one that we hold, so then nothing is taken for deleted.
-            mirroring.retire(erase=not rejected)
-        return mirroring.counts
+        counts = Mirroring(call, transaction, file, moves).run(rescue=given.rescue)
+        counts["removed"] += 0 if given.step else drop(call, transaction, moves)
+        return counts
 
-    counts = state.write(call, "mirror", plan)
-    return Mirrored(**{name: counts[name] for name in Mirrored.annotations if name != "rejected"}, rejected=rejected)
+    if not pending:
+        counts = state.write(call, "mirror", plan)
+    counted = {name: counts[name] for name, kind in Mirrored.annotations.items() if kind is int}
+    return Mirrored(**counted, rejected=rejected, pending=pending, loose=loose)
+
+
+@handles_request(DropLines)
+def drop_lines(request: Request, given: DropLines) -> int:
+    call, state = request.call, import_state(request, dry_run=given.dry_run)
+    moves, state.moves = state.moves, Moves()
+    return state.write(call, "mirror", lambda transaction: drop(call, transaction, moves))
 
 
 @handles(ListMirrored)
 def mirrored(call: Call, given: ListMirrored) -> list[tuple[str, str]]:
     wanted = given.namespace and stem(key(given.namespace))
-    namespaces = [each for each in call.readable() if wanted in (None, stem(key(each))) and not each.startswith(PACKS)]
-    memories = map(call.catalog.memory_at, call.catalog.index.select(call.filter(namespaces)).tolist())
+    memories: Iterable[object]
+    if call.who.agent:  # a hook asks at every prompt
+        namespaces = [each for each in call.readable() if wanted in (None, stem(key(each)))]
+        rows = call.catalog.index.select(call.filter([each for each in namespaces if not each.startswith(PACKS)]))
+        memories = map(call.catalog.memory_at, rows.tolist())
+    else:
+        memories = call.catalog.vault_values()
     under = given.folder.rstrip("/") + "/"
-    return sorted({(m.origin, m.namespace) for m in memories if m and m.origin and m.origin.startswith(under)})
+    files = {
+        (each.origin, each.namespace)
+        for each in memories
+        if isinstance(each, Memory) and each.origin and (each.current or is_left_behind(call.catalog, each))
+    }
+    return sorted(
+        (origin, namespace)
+        for origin, namespace in files
+        if origin.startswith(under) and wanted in (None, stem(key(namespace))) and call.access.can_read(namespace)
+    )

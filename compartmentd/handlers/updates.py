@@ -112,8 +112,6 @@ def _changed(call: Call, old: Memory, changes: dict[str, Any], given: UpdateMemo
         if new.namespace.startswith(CAPTURES) and not call.spans(new.namespace, with_packs=False):
             raise InvalidInput("scope: that is another project's capture", "move it out with `namespace`")
         new = restated_in(new, new.projects, call.now)
-    if new.namespace != old.namespace:
-        new.origin = None  # its file no longer has a say in it
     if given.text in (None, old.text):
         # Only what is new is scanned: the rest was, or the owner has judged it.
         fresh = [tag for tag in new.tags if tag not in old.tags]

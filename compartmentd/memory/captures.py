@@ -19,7 +19,8 @@ def destination(call: Call, asked: str, origin: str) -> tuple[str, tuple[str, ..
     is_own = asked in (call.who.projects or ())
     writing_here = is_own and call.who.agent
     # A file stays where its claims are, so that an edit supersedes them.
-    held = {each.namespace for each in call.catalog.find(Memory, lookup.of_origin(origin)) if each.current}
+    mirrored = call.catalog.find(Memory, lookup.of_origin(origin))
+    held = {each.namespace for each in mirrored if each.current and not each.moved}
     for namespace in sorted(held, key=lambda each: (each != asked, each)):
         if namespace.startswith(CAPTURES) and call.access.can_write(namespace):
             if is_own and call.spans(namespace, with_packs=False):

@@ -9,6 +9,7 @@ from compartmentd.memory import intake, lookup
 from compartmentd.memory.call import Call
 from compartmentd.memory.intake import Admitted
 from compartmentd.memory.merge.versions import survivor
+from compartmentd.memory.mirrors.moves import Moves
 from compartmentd.memory.placing import duplicate_of, holder, is_known, merge_duplicate, place, supersede, with_alias
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Memory, Relation
@@ -51,6 +52,7 @@ class ImportState:
         self.history: set[str] = set()  # what the file itself gives as superseded
         self.awaited: dict[str, tuple[str, float]] = {}  # for an id that has not arrived: what supersedes it, and when
         self.formers = Formers()
+        self.moves = Moves()
         self._rehearsal = Transaction(call.catalog)  # what a dry run would have stored so far
 
     def embed[V: Memory | Relation](self, call: Call, items: Sequence[Admitted[V]]) -> None:

@@ -56,6 +56,11 @@ def of_alias(alias: str) -> Key:
     return "alias", alias
 
 
+def of_mark(mark: str) -> Key:
+    """The memories with a sentence from a file that a caller has since corrected, or stored on purpose."""
+    return "mark", mark
+
+
 def of_successor(memory_id: str) -> Key:
     return "successor", memory_id
 
@@ -111,6 +116,8 @@ def keys_of(value: Value) -> Iterator[Key]:
             yield from map(of_alias, value.aliases)
         if value.origin:
             yield of_origin(value.origin)
+        elif value.marks:
+            yield from map(of_mark, value.marks)
     else:
         yield of_type(type(value))
     if isinstance(value, Relation):

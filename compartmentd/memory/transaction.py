@@ -101,6 +101,9 @@ class Transaction(lookup.Overlay):
             for alias in value.aliases:
                 if not self.knows(alias):  # or the next import would bring it back
                     self._own[alias], self._tombstones[alias] = None, tombstone
+            for mark in value.marks if tombstone.is_forget or tombstone.reason == types.EXPIRED else ():
+                if not self.knows(mark):
+                    self.erase(mark)
             self._close_gap(value)
 
     def _close_gap(self, erased: Memory) -> None:

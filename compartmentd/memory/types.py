@@ -17,7 +17,7 @@ from compartmentd.vault.fields import encode_over
 from compartmentd.vault.records import Kind
 
 PACKS = "packs/"
-LOCAL_FIELDS = ("aliases", "raised", "lowered")  # they mean something only in this vault and its copies
+LOCAL_FIELDS = ("aliases", "marks", "raised", "lowered")  # they mean something only in this vault and its copies
 
 
 Author = NewType("Author", str)  # a caller that may change the vault: see `Call.author`
@@ -55,6 +55,7 @@ class Memory(Statement, kw_only=True, omit_defaults=True, gc=False):
     superseded_at: float | None = None
     origin: str | None = None  # the file that this memory mirrors
     aliases: tuple[str, ...] = ()  # other ids under which an import brought the same text
+    marks: tuple[str, ...] = ()  # ids that stand for its sentences, and are erased with it: see `mirrors/claims.py`
     projects: tuple[str, ...] = ()  # the repositories that it was stored in, as labels: see `projects.py`
     scope: str | None = None  # `project` or `everywhere`; None leaves it to ranking
 
@@ -66,6 +67,11 @@ class Memory(Statement, kw_only=True, omit_defaults=True, gc=False):
     @property
     def from_pack(self) -> bool:
         return self.namespace.startswith(PACKS)
+
+    @property
+    def moved(self) -> bool:
+        """A caller has put it into another namespace."""
+        return "namespace" in self.raised
 
     def expired(self, now: float) -> bool:
         return self.expires_at is not None and self.expires_at <= now

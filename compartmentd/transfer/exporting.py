@@ -19,12 +19,10 @@ from compartmentd.protocol.params import MAIN
 from compartmentd.system.files import drafted, require_free, write_file
 from compartmentd.system.permissions import make_private_folder
 from compartmentd.transfer import DAILY, encrypted
+from compartmentd.transfer.markdown.inline import escaped
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 
-_INLINE_MARKUP = re.compile(r"[\\`*\[<]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
-_BLOCK_MARKUP = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[#>+=~-]))")
-_BREAKS = re.compile("[\n\r\t\xa0\u2028\u2029]")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 Days = dict[str, list[str]]
@@ -116,6 +114,5 @@ def _section(level: str, day: str, texts: list[str]) -> str:
 
 
 def _literal(text: str) -> str:
-    """One line of Markdown that renders as exactly this text. Agents read these files, so nothing is hidden in it."""
-    escaped = _BLOCK_MARKUP.sub(r"\1\\", _INLINE_MARKUP.sub(r"\\\g<0>", without_hidden(text).strip()))
-    return _CONTROLS.sub("\ufffd", _BREAKS.sub(lambda found: f"&#{ord(found[0])};", escaped))
+    """Agents read these files, so nothing is hidden in a line."""
+    return _CONTROLS.sub("\ufffd", escaped(without_hidden(text).strip()))

@@ -25,6 +25,7 @@ SKIPPED = object()  # stands for a record that is left out on purpose
 MAX_TAG = 256
 # The keys under which a document holds its records.
 _LISTS = ("results", "memories", "records", "facts", "entities", "relations")
+_CREATED = ("created_at", "createdat", "timestamp")
 _DAYS = r"\d{4}-\d\d-\d\d(?:, until \d{4}-\d\d-\d\d)?\]"
 
 MAX_LINE = 2 << 20
@@ -59,7 +60,7 @@ def items(value: object) -> Iterator[object]:
     if isinstance(record.get("provenance"), dict):
         yield _from_incumbent(record)
     elif "text" in record or "predicate" in record:
-        yield record
+        yield _dated(record)
     elif "memory" in record:
         yield _from_mem0(record)
     elif "relationship" in record:
@@ -78,6 +79,15 @@ def _lowered(record: Record) -> Record:
     if len(lowered) < len(record):
         raise InvalidInput("two of its keys differ only in letter case or spacing")
     return lowered
+
+
+def _dated(record: Record) -> Record:
+    """Other programs' names for `created`. JavaScript counts milliseconds."""
+    stated = next((record[key] for key in _CREATED if record.get(key)), None)
+    if record.get("created") or stated is None:
+        return record
+    is_milliseconds = isinstance(stated, int | float) and 1e11 < stated < 1e14
+    return record | {"created": stated / 1000 if is_milliseconds else stated}
 
 
 def _from_incumbent(record: Record) -> object:
@@ -113,12 +123,19 @@ def _from_entity(record: Record) -> Iterator[Record]:
     name, kind, observations = record.get("name"), record.get("entitytype"), record.get("observations") or []
     if not isinstance(name, str) or not name.strip():
         raise InvalidInput("name: an entity needs one")
-    if not isinstance(observations, list) or not all(isinstance(each, str) for each in observations):
+    if not isinstance(observations, list):
         raise InvalidInput("observations: expected a list of texts")
+    observed = [_lowered(each) if isinstance(each, dict) else {"text": each} for each in observations]
+    texts = [each.get("text", each.get("content")) for each in observed]
+    if not all(isinstance(text, str) for text in texts):
+        raise InvalidInput("observations: expected a list of texts, or of objects with a `text`")
     shared = {"source": "server-memory", "tags": [each[:MAX_TAG] for each in (name, kind) if isinstance(each, str)]}
-    texts = [each if each.startswith(name + " ") else f"{name}: {each}" for each in observations if each.strip()]
-    for text in texts or [f"{name} ({kind})" if kind else name]:
-        yield {"text": text} | shared
+    said = [(text, each) for text, each in zip(map(str, texts), observed, strict=True) if text.strip()]
+    for text, each in said:
+        created = _dated(each).get("created") or _dated(record).get("created")
+        yield {"text": text if text.startswith(name + " ") else f"{name}: {text}", "created": created} | shared
+    if not said:
+        yield {"text": f"{name} ({kind})" if kind else name} | shared
 
 
 class Line(NamedTuple):

@@ -9,6 +9,7 @@ MAX_LISTED = 1000
 _LABELS = {
     "relations": "relations",
     "superseded": "superseded",
+    "reworded": "reworded",
     "removed": "removed",
     "unchanged": "unchanged",
     "duplicates": "already stored",

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 import invented
 from compartmentd.errors import AlreadyExists
 from compartmentd.protocol.projects import slug
-from compartmentd.transfer import exporting, markdown_claims
+from compartmentd.transfer import exporting
+from compartmentd.transfer.markdown import claims
 
 PAGE = """---
 description: notes: with a colon
@@ -37,13 +38,14 @@ make ship
 The last entry is here
 """
 CLAIMS = [
+    (2, "notes: with a colon"),
     (6, "Mira works from Lisbon."),
     (7, "Mira's editor is Helix"),
-    (10, "Lantern: Port: 5432"),
-    (12, "Lantern: Reviewers: Ana on weekdays"),
-    (13, "Lantern: Done: Move `conf/*.toml` into __init__.py, as the guide (https://example.org/g) says"),
-    (17, "Lantern: Deploy with: make ship"),
-    (23, "Lantern: Host: db1; Role: primary"),
+    (10, "Lantern (2024-05-03): Port: 5432"),
+    (12, "Lantern (2024-05-03): Reviewers: Ana on weekdays"),
+    (13, "Lantern (2024-05-03): Done: Move `conf/*.toml` into __init__.py, as the guide (https://example.org/g) says"),
+    (17, "Lantern (2024-05-03): Deploy with: make ship"),
+    (23, "Lantern (2024-05-03): Host: db1; Role: primary"),
     (25, "The last entry is here"),
 ]
 
@@ -53,17 +55,32 @@ def test_a_page_becomes_dated_claims_with_their_lines(mover, saved):
     assert mover.load(mover.save("MEMORY.md", saved)) == {"imported": len(CLAIMS)}
     stored = mover.memories()
     assert {text: each["source"] for text, each in stored.items()} == {text: f"MEMORY.md:{n}" for n, text in CLAIMS}
-    assert stored["Lantern: Port: 5432"]["discovered"] == "2024-05-03"
+    assert stored["Lantern (2024-05-03): Port: 5432"]["discovered"] == "2024-05-03"
 
 
-def test_prose_is_cut_between_sentences():
-    sentences = [
-        f"Dr. Olun saw patient {n} in room B, e.g. for a long and careful check of the teeth." for n in range(5)
+@pytest.mark.parametrize("saved", ["{}", "\ufeff{}"])
+def test_a_text_file_is_a_list_unless_it_holds_json(mover, saved):
+    lines = "milk\r\ntwo eggs\r\n\r\nNever buy:\r\n• prawns\r\n"
+    assert mover.load(mover.save("Shopping.TXT", saved.format(lines))) == {"imported": 3}
+    assert mover.load(mover.save("export.txt", saved.format('{"text": "The van is red"}'))) == {"imported": 1}
+    assert set(mover.memories()) == {
+        "Shopping: milk",
+        "Shopping: two eggs",
+        "Shopping: Never buy: prawns",
+        "The van is red",
+    }
+
+
+def test_json_gives_the_day_under_other_names(mover):
+    observed = {"text": "Keeps bees", "timestamp": "2025-03-04T12:00:00Z"}
+    records = [
+        {"text": "Sold the van", "created_at": "2025-03-04"},
+        {"text": "Fixed the boiler", "timestamp": 1741089600000},
+        {"type": "entity", "name": "Linh", "entityType": "person", "observations": [observed]},
     ]
-    found = [
-        claim.text for claim in markdown_claims.read(" ".join(sentences).replace("long and ", "long and\n")).claims
-    ]
-    assert found == [" ".join(sentences[:2]), " ".join(sentences[2:4]), sentences[4]]
+    mover.load(mover.save("old.jsonl", records))
+    days = {text: each["discovered"] for text, each in mover.memories().items()}
+    assert days == dict.fromkeys(["Sold the van", "Fixed the boiler", "Linh: Keeps bees"], "2025-03-04")
 
 
 def test_importing_again_follows_edits_and_deletions(mover):
@@ -101,7 +118,7 @@ def test_the_users_word_stands_over_the_files(mover):
     store("Mended", supersedes=[mover.memories()["To mend"]["id"]])
     for record_id in (both, mover.memories()["To forget"]["id"]):
         mover.call("forget", record_id=record_id)
-    file = file.rename(mover.folder / "renamed.md")
+    file = file.rename(mover.folder / "b.md")
     assert mover.load() == {"duplicates": 2, "forgotten": 3}
     file.unlink()
     assert mover.load() == {}
@@ -113,7 +130,7 @@ def test_a_line_that_moves_to_another_file_stays(mover):
     mover.load()
     mover.save("a.md", "- The line that moves\n")
     mover.save("b.md", "")
-    assert mover.load() == {"imported": 1, "removed": 1}
+    assert mover.load() == {"unchanged": 1}
     assert mover.memories()["The line that moves"]["source"] == "a.md:1"
 
 
@@ -122,7 +139,7 @@ def test_a_file_that_cannot_be_read_loses_nothing(mover):
     mover.load()
     for content, cause in (
         ("- The café is shut".encode("cp1252"), "UTF-8"),
-        ("# 01/02/2024\n- The café is shut", "could be"),
+        ("- " + "long " * 30_000, "100,000"),
     ):
         mover.save("a.md", content)
         assert cause in mover.load(status=2)["errors"][0]["error"]
@@ -154,7 +171,7 @@ def test_an_exported_layout_comes_back(home):
 def test_any_text_survives_the_layout(text):
     with tempfile.TemporaryDirectory() as folder:
         exporting.write_markdown(Path(folder), [{"text": text, "discovered": "2024-05-03"}])
-        assert [claim.text for claim in markdown_claims.read(Path(folder, "MEMORY.md").read_text()).claims] == [text]
+        assert [claim.text for claim in claims.read(Path(folder, "MEMORY.md").read_text()).claims] == [text]
 
 
 def test_claude_codes_files_go_to_their_projects(shared_home, namespace):
@@ -174,6 +191,6 @@ def test_claude_codes_files_go_to_their_projects(shared_home, namespace):
 def test_a_long_private_key_is_not_split_into_claims():
     body = "\n".join(invented.draw("{b64}", seed) for seed in range(50))
     key = "\n".join(["-----BEGIN RSA " + "PRIVATE KEY-----", body, "-----END RSA " + "PRIVATE KEY-----"])
-    found = markdown_claims.read(f"The deploy key:\n\n{key}\n\n- It is rotated yearly\n").claims
+    found = claims.read(f"The deploy key:\n\n{key}\n\n- It is rotated yearly\n").claims
     assert [claim.line for claim in found if key in claim.text] in ([1], [3])
     assert (found[-1].line, found[-1].text) == (56, "It is rotated yearly")

@@ -29,13 +29,29 @@ def capture(event: Event) -> None:
     own = event.client.captures or []
     if place := folders.place_of(path, event.folder, own):
         paths.require_vault(event.client.vault)
-        working_in = os.path.abspath(event.folder) if place[1] in own else ""
-        # The random part tells this write from an earlier one of the same file, which another hook may be storing.
-        note = _BETWEEN.join([event.client.options.caller, *place, path, working_in, os.urandom(4).hex()])
+        note = _note(event, place, path)
         with Ledger(event.client.vault, "missed") as notes:
             others = [each for each in notes if each[:-8] != note[:-8]]
             notes[:] = [*others[-MAX_MISSED:], note]
         catch_up_in_child(event.client)
+
+
+def notice_deleted(event: Event, origins: list[str]) -> None:
+    """Follow captured files that are gone. No hook tells of one that was deleted or renamed from the shell."""
+    own, notes = event.client.captures or [], []
+    for path in origins:
+        if place := folders.place_of(path, event.folder, own):
+            notes.append(_note(event, place, path))
+    if notes:
+        with Ledger(event.client.vault, "missed") as missed:
+            missed[:] = [*missed, *notes][-MAX_MISSED:]
+        catch_up_in_child(event.client)
+
+
+def _note(event: Event, place: tuple[str, str], path: str) -> str:
+    """The random part tells this write from an earlier one of the same file, which another hook may be storing."""
+    working_in = os.path.abspath(event.folder) if place[1] in (event.client.captures or ()) else ""
+    return _BETWEEN.join([event.client.options.caller, *place, path, working_in, os.urandom(4).hex()])
 
 
 def catch_up_in_child(client: Connection) -> None:
@@ -78,7 +94,7 @@ def _store(vault: str, caller: str, folder: str, namespace: str, project: str, f
         client.work_in(project)
     try:
         with client.batches():
-            mirror = Mirror(client, namespace, Report(COUNTS, dry_run=False), lenient=True)
+            mirror = Mirror(client, namespace, Report(COUNTS, dry_run=False))
             mirror.folder(Path(folder), only=set(map(Path, files)))
     except Denied, InvalidInput:  # trying again would change nothing
         return

@@ -15,11 +15,11 @@ def holds_transcript(path: str) -> bool:
     return "\0" not in path and os.path.realpath(os.path.expanduser(path)).startswith(projects + "/")
 
 
-def memory_folders(projects: str) -> dict[str, str]:
+def memory_folders(projects: str, *, deleted_too: bool = False) -> dict[str, str]:
     """The memory folders in a `projects` folder, each with its namespace."""
     names = sorted(os.listdir(projects)) if os.path.isdir(projects) else []
     folders = {os.path.realpath(os.path.join(projects, name, "memory")): captures_namespace(name) for name in names}
-    return {folder: namespace for folder, namespace in folders.items() if os.path.isdir(folder)}
+    return {folder: namespace for folder, namespace in folders.items() if deleted_too or os.path.isdir(folder)}
 
 
 def folders_named(name: str, under: str = "/") -> list[str]:
@@ -46,7 +46,7 @@ def place_of(path: str, working_in: str, namespaces: list[str]) -> tuple[str, st
     # Claude Code may have named the folder for a worktree or a subfolder, and it ends a long name in its own way.
     own = {captures_namespace(slug(working_in))[:MAX_SLUG]}
     own |= {each[:MAX_SLUG] for each in namespaces_of(project_roots(working_in)[0])}
-    for folder, namespace in memory_folders(os.path.join(config_dir(), "projects")).items():
+    for folder, namespace in memory_folders(os.path.join(config_dir(), "projects"), deleted_too=True).items():
         if path.startswith(folder + "/"):
             return folder, namespaces[0] if namespace[:MAX_SLUG] in own else namespace
     moved = _moved_folder(working_in)

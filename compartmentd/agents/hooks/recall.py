@@ -6,6 +6,7 @@ from compartmentd.agents.hooks.event import Event
 from compartmentd.agents.hooks.hosts import CLAUDE, UNKNOWN
 from compartmentd.errors import NotRunning, VaultLocked
 from compartmentd.protocol.operations.briefings import Remind
+from compartmentd.protocol.operations.imports import ListMirrored
 from compartmentd.system import paths
 from compartmentd.system.fast_imports import json_string
 
@@ -26,6 +27,7 @@ def recall(event: Event) -> None:
     if occasion == "prompt" and _takes_flush(event):
         tokens = _context_tokens(event.transcript)
     try:
+        _follow_deletions(event)
         reply = event.client.call(Remind(occasion, session=event.session, prompt=prompt, tokens=tokens))
     except VaultLocked, NotRunning:
         if _is_news(event):
@@ -58,6 +60,16 @@ def _occasion(event: Event) -> str | None:
 def _takes_flush(event: Event) -> bool:
     """Only Claude Code adds a hook's text to its summary's instructions, and an unknown host may be Claude Code."""
     return event.host in (CLAUDE, UNKNOWN)
+
+
+def _follow_deletions(event: Event) -> None:
+    """Before anything is recalled, so that what a deleted file said is not."""
+    own = event.client.captures if event.client.is_private else None
+    mirrored = event.client.call(ListMirrored("/", namespace=own[0])) if own else []
+    if missing := [origin for origin, _ in mirrored if not os.path.lexists(origin)]:
+        from compartmentd.agents.hooks.capture import notice_deleted
+
+        notice_deleted(event, missing)
 
 
 def _print(line: str) -> None:

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
 from compartmentd.errors import InvalidInput
-from compartmentd.transfer import MARKDOWN_SUFFIXES
+from compartmentd.transfer import is_note
 from compartmentd.transfer.encrypted import import_encrypted, is_encrypted
 from compartmentd.transfer.json_import import import_json
 from compartmentd.transfer.report import Report
@@ -14,7 +14,7 @@ from compartmentd.transfer.report import Report
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "file", help="an export, JSON Lines or JSON (a record needs only `text`), Markdown, or a folder"
+        "file", help="an export, JSON Lines or JSON (a record needs only `text`), Markdown, text, or a folder"
     )
     parser.add_argument("--namespace", help="put everything here")
     parser.add_argument("--dry-run", action="store_true", help="count, and store nothing")
@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(context: Context, args: Namespace) -> int:
     client, path = context.client, args.file
-    if os.path.isdir(path) or path.lower().endswith(MARKDOWN_SUFFIXES):
+    if os.path.isdir(path) or is_note(path):
         from compartmentd.transfer.markdown_import import import_markdown  # its parser is slow to import
 
         return show_report(context, import_markdown(client, path, args.namespace, args.dry_run))

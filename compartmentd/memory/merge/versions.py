@@ -59,6 +59,7 @@ def merge_memories(kept: Memory, other: Memory) -> Memory:
         expires=winner("expires").expires,
         expires_at=winner("expires").expires_at,
         origin=kept.origin if other.origin else None,  # once stored on purpose, it outlives its line in a file
+        marks=max(kept, other, key=lambda each: (each.raised.get("wording", 0), each.marks)).marks,
         affirmed=max(filter(None, (kept.affirmed, other.affirmed)), default=None),
         aliases=tuple(dict.fromkeys(kept.aliases + other.aliases))[:MAX_ALIASES],
         supersedes=tuple(dict.fromkeys(kept.supersedes + other.supersedes))[-MAX_SUPERSEDES:],
@@ -140,7 +141,7 @@ def survivor(live: Value | None, stone: Tombstone, now: float) -> Value | None:
     if not isinstance(live, Memory):
         return None
     if stone.reason == DROPPED:
-        return None if live.origin else live
+        return None if live.origin and not live.moved else live
     # Each machine expires by its own clock, so that erasure does not travel. An expiry brought forward on purpose does.
     if stone.reason != EXPIRED or live.expired(now) or stone.shortened > last_set(live, "expires"):
         return None

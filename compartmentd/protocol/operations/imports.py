@@ -4,11 +4,15 @@ from collections.abc import Sequence
 
 from compartmentd.protocol.declare import Arguments, Moment, Operation, optional, required
 from compartmentd.protocol.messages import Reply
-from compartmentd.protocol.params import NAMESPACE, PATH, SOURCE, TAGS, TEXT
+from compartmentd.protocol.params import MAX_TEXT, NAMESPACE, PATH, SOURCE, TAGS, TEXT
 
 MAX_IMPORT_BATCH = 1000
 
 MAX_CLAIMS = 20_000
+MAX_SENTENCES = 32  # of one claim
+
+# An import of several files takes them in two steps, so that a line can be followed from one file to another.
+COMPARE, APPLY = "compare", "apply"
 
 
 class Imported(Reply):
@@ -32,11 +36,24 @@ class ImportRecords(Operation[Imported], name="import_records", writes=True, bat
     dry_run: bool = False
 
 
+class Former(Arguments):
+    """A text that release 0.1.0 made of the same lines, and the part of the claim's text that it had."""
+
+    text: str = required(high=2 * MAX_TEXT)
+    start: int = optional(low=0, high=MAX_TEXT, default=0)
+    end: int = optional(low=0, high=MAX_TEXT, default=0)
+    repeated: bool = optional(doc="It is a parent item, which the claim's context repeats", default=False)
+
+
 class Claim(Arguments):
     text: str = required(TEXT)
     source: str = required(SOURCE)
     tags: Sequence[str] = optional(TAGS)
     discovered: Moment | None = None
+    starts: Sequence[object] = optional(doc="Of each sentence, after the context", high=MAX_SENTENCES, default=())
+    repeats: Sequence[str] = optional(doc="Other claims' sentences in the context", high=MAX_SENTENCES, default=())
+    formerly: Sequence[Former] = optional(high=MAX_SENTENCES, default=())
+    redated: bool = optional(doc="Release 0.1.0 gave it another day", default=False)
 
 
 class Mirrored(Reply):
@@ -44,12 +61,15 @@ class Mirrored(Reply):
 
     imported: int
     superseded: int
+    reworded: int
     removed: int
     unchanged: int
     duplicates: int
     forgotten: int
     secrets: int
     rejected: list[tuple[int, str]]  # a claim's position, and why
+    pending: bool  # it was only compared, and must be sent again
+    loose: bool  # it no longer has some of its memories' claims
 
 
 class MirrorFile(Operation[Mirrored], name="mirror", agent=True, destroys=True, batched=True):
@@ -59,6 +79,15 @@ class MirrorFile(Operation[Mirrored], name="mirror", agent=True, destroys=True, 
     claims: Sequence[object] = required(doc="Each a `Claim`, in the file's order", high=MAX_CLAIMS)
     namespace: str | None = optional(NAMESPACE)
     rescue: bool = optional(doc="Only add the claims that another file held and has dropped", default=False)
+    step: str | None = optional(choices=(COMPARE, APPLY), doc="With one, nothing is erased until `drop_lines`")
+    elsewhere: bool = optional(doc="It is gone, and outside what is imported: it may have been renamed", default=False)
+    formerly_in: str | None = optional(NAMESPACE, doc="Where release 0.1.0 put this file, if not in `namespace`")
+    dry_run: bool = False
+
+
+class DropLines(Operation[int], name="drop_lines", agent=True, destroys=True, batched=True):
+    """End an import in steps: erase the memories whose claims no file has now, and count them."""
+
     dry_run: bool = False
 
 

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 
 from harness import PASSPHRASE, eventually
@@ -13,7 +14,7 @@ def test_an_edit_supersedes_what_it_changed(shared_session):
     old = session.home.json("search", "kiln runs at", "--namespace", namespace)["results"][0]
     assert old["source"] == "kiln.md:5"
     session.write("kiln.md", "- The kiln runs at 1250 C\n- Firing is on Fridays\n")
-    assert session.captured() == ["Firing is on Fridays", "The kiln runs at 1250 C"]
+    assert session.captured() == ["The kiln runs at 1250 C", "kiln: Firing is on Fridays"]
     replaced = session.home.json("get", old["id"])
     assert replaced["author"] == "claude"
     assert session.home.json("get", replaced["superseded_by"])["text"] == "The kiln runs at 1250 C"
@@ -26,6 +27,17 @@ def test_a_renamed_file_keeps_its_claims_and_a_deleted_one_does_not(shared_sessi
     (session.memory / "old.md").unlink()
     session.write("MEMORY.md", "# Memory\n")
     assert session.captured() == ["The loom needs oil weekly"]
+
+
+def test_a_file_deleted_from_the_shell_is_noticed_at_the_next_prompt(shared_session):
+    session = shared_session
+    session.write("a.md", "- The loom needs oil weekly\n")
+    session.write("b.md", "- The loom is on loan\n")
+    (session.memory / "a.md").unlink()
+    (session.memory / "b.md").rename(session.memory / "c.md")
+    eventually(lambda: "oil" not in session.prompt("hello") and session.captured() == ["The loom is on loan"])
+    shutil.rmtree(session.memory)
+    eventually(lambda: "oil" not in session.prompt("hello") and session.captured() == [])
 
 
 def test_only_memory_files_are_captured(shared_session):

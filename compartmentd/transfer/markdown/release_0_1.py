@@ -1,28 +1,26 @@
-"""Reading a Markdown file as separate claims: list items, sentences, table rows and code."""
+"""The texts that release 0.1.0 made of a file. They must stay the same to the letter.
+
+Of a claim that was forgotten then, the vault has only a hash of this text, and nothing else can keep it out.
+"""
 
 import json
 import re
-import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import accumulate
 from typing import NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from compartmentd import scanner
 from compartmentd.protocol.operations.briefings import ANY_LINE
-from compartmentd.protocol.operations.imports import MAX_CLAIMS
-from compartmentd.transfer import markdown_syntax
-from compartmentd.transfer.markdown_syntax import over_limit
+from compartmentd.transfer.markdown import syntax
+from compartmentd.transfer.markdown.syntax import MAX_CHARS
 
 CLAIM_CHARS = 200  # sentences stay together up to this: one alone often has only a pronoun for its subject
 RUN_ON_CHARS = 2000  # past this, lines are parted though no sentence has ended
 WRAPPED_CHARS = 60  # a shorter line was ended by its writer, not by a margin
 LABEL_WORDS, MAX_TAG = 3, 60
 TITLE_CHARS = 1000  # of a heading, which is read again for each section below it
-MAX_CHARS = 12_000_000  # of all claims, each of which may repeat a label or a table's header
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=\w[\w-]*:)((?>[\w-]+:.*\n|[ \t#-].*\n|\n)*?)---[ \t]*(?:\n|\Z)")
 _NOT_CLAIMS = re.compile(ANY_LINE + r"|^\s*(?:§|=+)\s*$")  # Hermes parts its entries with a §
@@ -42,7 +40,6 @@ _NO_TOPIC = re.compile(r"(?:\S+ )?(?:memory|memories|notes?|log|facts|misc|index
 class FoundClaim(NamedTuple):
     line: int
     text: str
-    tags: list[str]
     day: str | None  # as its heading spells it
 
 
@@ -53,38 +50,15 @@ class Page:
 
 
 def read(text: str) -> Page:
-    """Credentials stand aside meanwhile: the daemon would not know the second half of a private key."""
-    markdown_syntax.require_small(text)
-    values: dict[str, str] = {}
-    mark = secrets.token_hex(8)
-
-    def stand_in(_: str, value: str) -> str:
-        values[word := f"K{mark}{len(values):08}"] = value
-        return word
-
-    def whole(part: str) -> str:
-        return re.sub(rf"K{mark}\d{{8}}", lambda word: values[word[0]], part)
-
-    lines = (shielded := scanner.replace(text, scanner.find(text), stand_in)).split("\n")
-    page = _read(shielded)
-    if not values:
-        return page
-    numbers = list(accumulate((whole(line).count("\n") + 1 for line in lines), initial=1))
-    claims = [
-        FoundClaim(numbers[max(c.line - 1, 0)], whole(c.text), list(map(whole, c.tags)), c.day) for c in page.claims
-    ]
-    return Page({key: whole(value) for key, value in page.front.items()}, claims)
-
-
-def _read(text: str) -> Page:
-    page, text = Page(), re.sub(r"\r\n?", "\n", text).replace("\xa0", " ")
+    """Its lines must end in LF."""
+    page = Page()
     if found := _FRONT_MATTER.match(text):
         page.front = _front_matter(found[1])
         text = "\n" * found[0].count("\n") + text[found.end() :]
     kept = ("" if _NOT_CLAIMS.search(line) else line for line in text.split("\n"))
     headings = {"h0": (page.front.get("name") or page.front.get("title", ""))[:TITLE_CHARS]}
     chars = 0
-    for section in _sections(markdown_syntax.blocks("\n".join(kept))):
+    for section in _sections(syntax.blocks("\n".join(kept), as_release_0_1=True)):
         if section[0].type == "heading":
             level, heading = section[0].tag, _text(section[0])[:TITLE_CHARS]
             headings = {above: title for above, title in headings.items() if above < level} | {level: heading}
@@ -95,13 +69,11 @@ def _read(text: str) -> Page:
             # "Port: 5432" means nothing without its heading.
             needs_topic = topics and _is_fragment(claim) and topics[-1].casefold() not in claim.casefold()
             whole = f"{topics[-1]}: {claim}" if needs_topic else claim
-            page.claims.append(FoundClaim(line, whole, topics, days[-1] if days else None))
-            if len(page.claims) > MAX_CLAIMS:
-                raise over_limit(MAX_CLAIMS, "claims")
+            page.claims.append(FoundClaim(line, whole, days[-1] if days else None))
             if (chars := chars + len(whole)) > MAX_CHARS:
-                raise over_limit(MAX_CHARS, "characters of claims")
+                return page
     if not page.claims and page.front.get("description"):
-        page.claims.append(FoundClaim(1, page.front["description"], [], None))
+        page.claims.append(FoundClaim(1, page.front["description"], None))
     return page
 
 
@@ -200,7 +172,7 @@ def _lines(node: Node) -> list[str]:
     """The text without its bold. Other marks stay: in notes they are more often part of `__init__` or `*.py`."""
     lines: list[list[str]] = [[]]
     target = ""
-    for token in markdown_syntax.spans(node.children[0].content):
+    for token in syntax.spans(node.children[0].content):
         if token.type in ("softbreak", "hardbreak"):
             lines.append([])
         elif token.type == "link_open":

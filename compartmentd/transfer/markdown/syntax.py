@@ -14,9 +14,11 @@ MAX_LINES = 200_000
 MAX_ITEMS = 2 * MAX_CLAIMS  # an item that only introduces others is no claim
 MAX_BLOCKS = 150_000
 MAX_BRACKETS = 200_000
+MAX_CHARS = 12_000_000  # of all claims, each of which repeats its headings, or a table's header
 PIECE_CHARS = 5000
 
-_PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").disable(["code", "reference", "lheading"])
+_PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").disable(["code", "reference", "html_block"])
+_PARSER_0_1 = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").disable(["code", "reference", "lheading"])
 # From each `[` it looks for a link, as deep as it may nest.
 _SPAN_PARSER = MarkdownIt("commonmark", {"maxNesting": 5})
 _ITEM = re.compile(r"^[ \t>]*+(?:[-*+]|\d{1,9}[.)])[ \t]", re.MULTILINE)
@@ -36,10 +38,10 @@ def require_small(text: str) -> None:
         raise over_limit(MAX_ITEMS, "list items")
 
 
-def blocks(text: str) -> list[Node]:
-    """The text of each is left unparsed, for `spans`. Its lines must end in LF."""
-    tokens = _CountedTokens()
-    _PARSER.block.parse(text, _PARSER, {}, tokens)
+def blocks(text: str, *, as_release_0_1: bool = False) -> list[Node]:
+    """The text of each is left unparsed. Its lines must end in LF."""
+    tokens, parser = _CountedTokens(), _PARSER_0_1 if as_release_0_1 else _PARSER
+    parser.block.parse(text, parser, {}, tokens)
     return Node(tokens).children
 
 

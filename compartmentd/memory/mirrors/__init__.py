@@ -1,0 +1,1 @@
+"""Keeping memories in step with the files that they came from."""

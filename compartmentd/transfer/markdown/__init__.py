@@ -1,0 +1,1 @@
+"""Reading Markdown and plain-text notes as claims. `claims.read` is the way in."""

@@ -1,0 +1,117 @@
+"""The properties between two `---` lines. Models write colons and quotes freely, so they are not read as YAML."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+
+from compartmentd.transfer.markdown import days, inline
+
+MAX_LINES = 500
+_PROPERTY = re.compile(r"""["']?(\w[\w .()/-]{0,60}?)["']?[ \t]*:(?:[ \t]+(.*)|([^\s/].*))?""")
+_WRITTEN = (
+    "date modified updated datemodified dateupdated lastmodified lastupdated lastmod updatedat modifiedat "
+    "created datecreated createdat createdon createddate creationdate timestamp published"
+).split()
+# What is about the file, and not about its subject.
+_BOOKKEEPING = re.compile(
+    "|".join(_WRITTEN)
+    + r"|name|title|namespace|tags?|alias(?:es)?|categor(?:y|ies)|keywords|topics?|kind|status|authors?"
+    r"|sources?|version|privacy|visibility|share\w+"
+    r"|\w*(?:type|uuid|sessionid|class(?:es)?|links?|template)|u?id|slug|layout|draft|publish|share|lang(?:uage)?|up|down"
+    r"|next|prev(?:ious)?|parent|related|icon|banner\w*|cover|image|color|weight|order|toc|pinned|archived|metadata|scope"
+    r"|time|week|month|year|priority|importance|confidence|(?:dg|sr|obsidian|kanban|excalidraw)\w+|collapsed|modificationdate"
+)
+_WITHDRAWN = ("rejected", "deprecated", "superseded", "cancelled", "canceled", "obsolete", "abandoned", "outdated")
+
+
+@dataclass
+class Property:
+    line: int
+    name: str
+    values: list[str]
+
+
+@dataclass
+class FrontMatter:
+    properties: dict[str, Property] = field(default_factory=dict)  # by `key`
+    nested: dict[str, str] = field(default_factory=dict)
+
+    def text(self, name: str) -> str:
+        return ", ".join(self.properties[name].values) if name in self.properties else self.nested.get(name, "")
+
+    @property
+    def title(self) -> str:
+        return inline.plain(self.text("name") or self.text("title"))
+
+    @property
+    def day(self) -> date | None:
+        return next(filter(None, (days.day_in(self.text(name)) for name in _WRITTEN)), None)
+
+    @property
+    def tags(self) -> list[str]:
+        return re.findall(r"[^\s,#]+", f"{self.text('tags')} {self.text('tag')}")
+
+    @property
+    def withdrawal(self) -> str:
+        """A status under which the note no longer means what it says."""
+        return status if (status := self.text("status")).lower().startswith(_WITHDRAWN) else ""
+
+    def claims(self) -> list[tuple[int, str]]:
+        """The description, and properties such as `birthday`, each with its line."""
+        found = []
+        for name, each in self.properties.items():
+            value = inline.plain(self.text(name))
+            if value and not _BOOKKEEPING.fullmatch(name) and not value.startswith(("<%", "{{")):
+                found.append((each.line, value if name in ("description", "summary") else f"{each.name}: {value}"))
+        return found
+
+
+def key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def says_when_written(name: str) -> bool:
+    return key(name) in _WRITTEN
+
+
+def read(lines: list[str], start: int, *, at_top: bool) -> tuple[FrontMatter, int] | None:
+    """The block that opens at `start`, and the index after it. Further down, `---` is more often a rule."""
+    if lines[start].rstrip() != "---":
+        return None
+    front, last = FrontMatter(), None
+    for index in range(start + 1, min(start + MAX_LINES, len(lines))):
+        line = lines[index].rstrip()
+        if line in ("---", "..."):
+            is_front = any(map(_BOOKKEEPING.fullmatch, front.properties)) or (at_top and front.properties)
+            return (front, index + 1) if is_front else None
+        found = _PROPERTY.fullmatch(line.strip())
+        if found and not line[0].isspace():
+            last = front.properties[key(found[1])] = Property(index + 1, found[1], _values(found[2] or found[3] or ""))
+        elif not line or line.startswith("#"):
+            if not at_top or (line and not last):
+                return None
+        elif not last or line[0] not in " \t-":
+            return None
+        elif line.lstrip().startswith("- "):
+            last.values += _values(line.lstrip()[2:])
+        elif found and not last.values:
+            front.nested[key(found[1])] = "".join(_values(found[2] or ""))
+        else:  # a value that goes on
+            last.values[-1:] = [" ".join([*last.values[-1:], line.strip()]).strip()]
+    return None
+
+
+def _values(spelled: str) -> list[str]:
+    spelled = spelled.strip()
+    if re.fullmatch(r"[|>][+-]?", spelled):
+        return [""]
+    if spelled.startswith("[") and spelled.endswith("]") and not spelled.startswith("[["):
+        return [each for part in spelled[1:-1].split(",") if (each := part.strip(" \"'"))]
+    with suppress(ValueError):
+        if spelled.startswith('"'):
+            return [json.loads(spelled).encode(errors="replace").decode().replace("\0", "")]
+    if len(spelled) > 1 and spelled[0] == spelled[-1] and spelled[0] in "'\"":
+        spelled = spelled[1:-1].replace("''", "'")
+    return [] if spelled in ("", "null", "~") else [spelled]

@@ -1,0 +1,180 @@
+"""A claim means alone what it meant in its file."""
+
+import random
+import re
+from datetime import date
+from pathlib import PurePath
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from compartmentd.transfer.markdown import claims, names
+from compartmentd.transfer.markdown.former import formers
+
+RUN = "Run migrations on Friday evening"
+LONG = "Things that nobody on the team may do to the production cluster under any circumstances"
+UUID = "0" * 8 + "-0000" * 3 + "-" + "0" * 12
+
+
+def read(text, name="MEMORY.md"):
+    return [claim.text for claim in claims.read(text, PurePath(name)).claims]
+
+
+MEANINGS = {
+    f"## Never do these\n- {RUN}": [f"Never do these: {RUN}"],
+    f"**Avoid**\n- {RUN}\n\nUse pnpm.": [f"Avoid: {RUN}", "Use pnpm."],
+    f"**Avoid**\n\n{RUN}.\n\nSkip reviews.": [f"Avoid: {RUN}.", "Avoid: Skip reviews."],
+    f"- {LONG}\n  - {RUN}": [f"{LONG}: {RUN}"],
+    f"Never do these\n- {RUN}": [f"Never do these: {RUN}"],
+    f"Never do these\n\n1. {RUN}": [f"Never do these: {RUN}"],
+    f"Never do these\n{RUN}\nSkip reviews": [f"Never do these: {RUN}", "Never do these: Skip reviews"],
+    f"Never\n=====\n{RUN}": [f"Never: {RUN}"],
+    f"- Never do these:\n- {RUN}": [f"Never do these: {RUN}"],
+    f"> [!danger] Never\n> - {RUN}": [f"Danger: Never: {RUN}"],
+    f"# Never\n## Database\n- {RUN}": [f"Never: Database: {RUN}"],
+    f"---\nstatus: rejected\n---\n{RUN}": [f"rejected: {RUN}"],
+    "## Avoid\n- Mocks, to avoid the database": ["Avoid: Mocks, to avoid the database"],
+    "Never run this.\n\n```\nmake wipe\n```": ["Never run this.", "Never run this. make wipe"],
+    "- ~~The shop is open. Go there.~~\n- [-] Sell the van": [
+        "~~The shop is open. Go there.~~",
+        "Cancelled: Sell the van",
+    ],
+    "## Next steps\n\n## Never do these\n\n**Avoid**": [],
+    "## Ingrid\n- Allergic to nuts\n## Pavel\n- Allergic to nuts": [
+        "Ingrid: Allergic to nuts",
+        "Pavel: Allergic to nuts",
+    ],
+    "Ingrid:\nAge: 5\nPavel:\nAge: 6": ["Ingrid: Age: 5", "Pavel: Age: 6"],
+    "**Ingrid**\n\nLikes:\n- tea\n\nHates:\n- rum": ["Ingrid: Likes: tea", "Ingrid: Hates: rum"],
+    "## 李明\n生日：3月5日": ["李明: 生日：3月5日"],
+    "## Ingrid's notes\n### Birthday\n5 March": ["Ingrid's notes: Birthday: 5 March"],
+    "- Met Ingrid.\n- She keeps bees.\n- The van is red": ["Met Ingrid. She keeps bees.", "The van is red"],
+    "---\ndescription: Ola tunes pianos\n---\nThe van is red": ["Ola tunes pianos", "The van is red"],
+    "---\ndescription: >\n  Ola tunes\n  pianos\n---\n": ["Ola tunes pianos"],
+    "## Use pnpm in every repository\n## Tools\n- jq": ["Use pnpm in every repository", "Tools: jq"],
+    "---\ndate created: 2025-03-04\ntags:\n  - a\n---\n---\ntype: user\n---\nThe van is red": ["The van is red"],
+    "The van is red\n\n---\nname: Ola\ntype: user\n---\nTunes pianos": ["The van is red", "Ola: Tunes pianos"],
+    "The van is red.\n---\nThe bus is blue.": ["The van is red.", "The bus is blue."],
+    "- **Session Key**: agent:main:main\n- **Pronouns:**\n- **Notes:** _(optional)_\n- Age: 5": ["Age: 5"],
+    "Pronouns:\nTimezone: UTC": ["Timezone: UTC"],
+    "user: is it safe?\nassistant: no\nuser: why": ["user: is it safe?", "assistant: no", "user: why"],
+    f"- Session ID: {UUID}\n\nassistant: Two ways\n# Fast\n- Fly\nuser: I walk": [
+        "assistant: Two ways",
+        "assistant: Fast: Fly",
+        "user: I walk",
+    ],
+    "Met [[People/Ola Berg|Ola]] at ==noon== %%late%% ^a1b2c3\n\n![[map.png]]\n\n```dataview\nLIST\n```": [
+        "Met Ola (Ola Berg) at noon"
+    ],
+}
+
+
+@pytest.mark.parametrize("text", MEANINGS)
+def test_a_claim_keeps_its_meaning(text):
+    assert read(text) == read(text.replace("\n", "\r\n")) == MEANINGS[text]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "claim"),
+    [
+        ("Linh Vo.md", "- Allergic to nuts", "Linh Vo: Allergic to nuts"),
+        ("Linh Vo.md", "# Health\nAllergic to nuts", "Linh Vo: Health: Allergic to nuts"),
+        ("linh-vo.md", "# Linh Vo\nAllergic to nuts", "Linh Vo: Allergic to nuts"),
+        ("people/Linh Vo/notes.md", "Allergic to nuts", "Linh Vo: Allergic to nuts"),
+        ("Linh Vo.md", "Linh Vo keeps bees", "Linh Vo keeps bees"),
+        ("李明.md", "生日：3月5日", "李明: 生日：3月5日"),
+        ("Linh Vo.md", "---\nbirthday: 1961-03-02\naliases: [LV]\n---\n", "Linh Vo: birthday: 1961-03-02"),
+        ("memory/2026-03-04.md", "Fixed the boiler", "Fixed the boiler"),
+    ],
+)
+def test_a_file_names_its_subject(name, text, claim):
+    assert read(text, name) == [claim]
+
+
+@pytest.mark.parametrize("lead", ["", "- ", "Use "])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2**10 or 2**20",
+        r"C:\Users\ola\.ssh",
+        r"^\d+\.\d+$",
+        "<config>",
+        r"\\server\share",
+        "src/**/*.py and lib/**/*.js",
+        "f(**a, **b) in __init__.py",
+        "rows[i](x) &amp; [[ -f a ]] && a == b == c",
+        "<div> or <span>",
+        "`<!-- x -->` and `**y**`",
+    ],
+)
+def test_characters_stay_as_written(lead, text):
+    assert read(lead + text) == [lead.removeprefix("- ") + text]
+
+
+SPELLINGS = ["2026-03-17", "2026/3/17", "20260317", "2026年3月17日", "17.03.2026", "03-17-2026", "17 March 2026"]
+
+
+@pytest.mark.parametrize("day", [*SPELLINGS, "March 17th, 2026", "Tuesday, 17 Mar 2026", "17. März 2026"])
+def test_a_day_may_be_spelled_in_any_way(day):
+    pages = [(f"## {day}\n", "a"), (f'---\ndate: "[[{day}]]"\n---\n', "a"), (f"---\nCreated: {day}\n---\n", "a")]
+    name = day.replace("/", "_")
+    for head, stem in [*pages, (f"Date created: {day}\n\n", "a"), ("", name)]:
+        (claim,) = claims.read(head + "Sold the van", PurePath(stem + ".md")).claims
+        assert (claim.text, claim.day) == ("Sold the van", date(2026, 3, 17))
+    assert names.log_day(PurePath(name + ".md")) == date(2026, 3, 17)
+
+
+@pytest.mark.parametrize(
+    "heading", ["Top 5 Decisions 2026", "05/02/2026", "Ingrid (born 1961-03-02)", "Due 2024-01-09", "2999-01-01"]
+)
+def test_a_heading_that_gives_no_day_of_writing_gives_way(heading):
+    (claim,) = claims.read(f"---\ncreated: 2025-03-04\n---\n## {heading}\nSold the van").claims
+    assert (claim.text, claim.day) == (f"{heading}: Sold the van", date(2025, 3, 4))
+
+
+def test_long_prose_is_cut_between_sentences_and_keeps_its_subject():
+    first = "Dr. Olun is the dentist of the whole family."
+    rest = [f"Patient {n} was seen in room B, e.g. for a long and careful check of the teeth." for n in range(12)]
+    found = read(" ".join([first, *rest]).replace("long and ", "long and\n"))
+    assert len(found) > 1 and all(each.startswith(first) for each in found)
+    assert " ".join(each.removeprefix(first).strip(" …") for each in found) == " ".join(rest)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_statement_is_lost_or_leaves_its_heading(seed):
+    draw = random.Random(seed)
+    shapes = ["- {}", "  - {}", "1. {}", "{}.", "{}", "> {}", "- [ ] {}", "**{}.**", "```\n{}\n```", "Key: {}", "{}:"]
+    for _ in range(30):
+        lines = [draw.choice(shapes).format(f"The jar w{n} is on the shelf") for n in range(8)]
+        found = read("## Never\n" + "".join(line + draw.choice(["\n", "\n\n"]) for line in lines))
+        assert {word for text in found for word in re.findall(r"w\d", text)} == {f"w{n}" for n in range(8)}, lines
+        assert all(text.startswith("Never: ") for text in found)
+
+
+PIECES = [
+    "\n",
+    "\n\n",
+    "- ",
+    "  ",
+    "# ",
+    "**",
+    "---",
+    "```",
+    "> ",
+    "|",
+    ":",
+    "a b",
+    "She ",
+    ". ",
+    "[!x]",
+    "[ ] ",
+    "===",
+]
+
+
+@given(st.lists(st.sampled_from([*PIECES, "user: ", "ai: ", "<!--", "-->", "%%", "[[", "]]", "2026-01-02"])))
+def test_any_text_can_be_read(pieces):
+    note = claims.read("".join(pieces))
+    assert all(claim.text.strip() and all(claim.sentences) and "\0" not in claim.text for claim in note.claims)
+    assert all(0 <= position < len(note.claims) for position in formers(note))
