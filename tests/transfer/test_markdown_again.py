@@ -221,15 +221,15 @@ def test_importing_again_mends_what_0_1_imported(notes):
     notes.load()
     ingrid = "Ingrid (born 1961-03-02): "
     linked = [
-        f"Boat: {BOAT[0]} {BOAT[2]}",
         ingrid + "Allergic to shellfish",
         ingrid + "Keeps keys in C:\\Users\\ola\\.ssh",
         "Never do these: Run migrations on Friday evening",
+        f"{BOAT[0]} {BOAT[2]}",
     ]
     others = ["Pavel: Allergic to shellfish", "Ingrid lives in Oslo", "Sees the doctor in May"]
     assert (sorted(notes.current()), notes.linked()) == (sorted(linked + others), linked)
-    assert (notes.find(linked[1]).id, notes.find(linked[1]).discovered) == (before.id, "2025-03-04")
-    assert "secret" in notes.find(linked[1]).tags and "secret" in notes.find("Pavel").tags
+    assert (notes.find(linked[0]).id, notes.find(linked[0]).discovered) == (before.id, "2025-03-04")
+    assert "secret" in notes.find(linked[0]).tags and "secret" in notes.find("Pavel").tags
     assert notes.load().keys() == {"unchanged", "forgotten"}
     notes.save("MEMORY.md", OLD.format(" ".join(BOAT)).replace("bank money", "bank money. Sold the van"))
     notes.load()

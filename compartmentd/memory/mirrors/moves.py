@@ -58,7 +58,7 @@ class Moves:
         self.wanted.update(ending(claim.memory.text) for claim in new)
         if not file.claims and held:
             self._gone[file.origin], self._of_gone[file.origin] = file, held
-        elif not held and self._gone:
+        elif file.claims and not held and self._gone:
             self._offer(file)
         return bool(loose or new or not file.claims), bool(loose)
 

@@ -180,12 +180,13 @@ class _Reader:
         tags = [*(topic for topic in (self._front.title, *topics) if 0 < len(topic) <= MAX_TAG), *self._front.tags]
         if self._speaker:
             topics.insert(self._turn_starts, self._speaker)
-        outer = [_Label(_shortened(each)) for each in (*subject, self._front.withdrawal, *topics) if each]
+        outer = [_Label(_shortened(each)) for each in (self._front.withdrawal, *topics) if each]
         for draft in drafts:
             if not self._is_export and self._is_bookkeeping(draft):
                 continue
             for labels, sentences in _pieces(draft):
-                context = _context([*outer, *labels], sentences[0])
+                unnamed = [_Label(_shortened(each)) for each in subject if not wording.names(sentences[0], each)]
+                context = _context([*unnamed, *outer, *labels], sentences[0])
                 own = [*inline.tags_in(context + "".join(sentences)), *tags]
                 repeats = [sentence for label in labels for sentence in label.repeats][-MAX_SENTENCES:]
                 kept = [tag for tag in own if len(tag) <= MAX_TAG][:MAX_TAGS]

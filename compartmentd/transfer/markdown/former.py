@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import accumulate
 
 from compartmentd.protocol.operations.imports import MAX_SENTENCES, Former
@@ -17,6 +18,7 @@ def formers(note: Note) -> dict[int, list[Former]]:
     claims, olds = note.claims, note.former.claims
     found: dict[int, list[Former]] = defaultdict(list)
     ends, cursor = list(accumulate((claim.last for claim in claims), max)), 0
+    reached: dict[str, int] = {}
     for old, following in zip(olds, [*olds[1:], None], strict=False):
         words, cursor = set(wording.words(old.text)), max(cursor, bisect_left(ends, old.line))
         limit, spans = max(following.line - 1, old.line) if following else ends[-1] if ends else 0, {}
@@ -25,16 +27,22 @@ def formers(note: Note) -> dict[int, list[Former]]:
                 spans[position] = Former(old.text, start=span[0], end=span[1])
         if spans:
             cursor = max(spans)
-        else:  # a title or a parent item, which now stands in front of the claims under it
-            for position, claim in ((at, claims[at]) for at in range(cursor, len(claims))):
-                if not _is_in(words, set(wording.words(claim.context))):
-                    break
-                is_repeated = any(_is_in(set(wording.words(each)), words) for each in claim.repeats)
-                spans[position] = Former(old.text, repeated=is_repeated)
+        elif reached.get(old.text, 0) <= cursor:  # a title or a parent item, which now stands in front of others
+            spans = dict(_under(claims, cursor, words, old.text))
+            reached[old.text] = cursor + len(spans)
         for position, former in spans.items():
             if len(found[position]) < MAX_SENTENCES:
                 found[position].append(former)
     return found
+
+
+def _under(claims: list[FoundClaim], start: int, words: set[str], text: str) -> Iterator[tuple[int, Former]]:
+    shared = words & set(wording.words(claims[start].context)) if start < len(claims) else set()
+    for position in range(start, len(claims)) if _is_in(words, shared) else ():
+        if not shared <= set(wording.words(claims[position].context)):
+            return
+        is_repeated = any(_is_in(set(wording.words(each)), words) for each in claims[position].repeats)
+        yield position, Former(text, repeated=is_repeated)
 
 
 def _span(claim: FoundClaim, words: set[str], text: str) -> tuple[int, int] | None:

@@ -113,6 +113,13 @@ def is_statement(title: str) -> bool:
     return count > 4 or (count > 2 and not is_title_case)
 
 
+def names(sentence: str, subject: str) -> bool:
+    """`The bakery's oven is new` needs no `oven` in front of it. `Mocks, to avoid the database` needs its `Avoid`."""
+    if _ORDER.match(subject + " ") or points_ahead(subject):
+        return False
+    return f" {' '.join(words(subject))} " in f" {' '.join(words(sentence[:200]))} "
+
+
 def starts_with(text: str, title: str) -> bool:
     """`The kiln runs hot` needs no `Kiln` in front of it."""
     text, title = re.sub(r"^the ", "", text[: len(title) + 5].casefold()), title.casefold()

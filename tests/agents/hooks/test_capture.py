@@ -94,7 +94,7 @@ def test_what_was_written_while_locked_is_caught_up(home, session):
     assert session.captured() == [OVEN]
 
     home.run("lock")
-    session.write("oven.md", "The flour comes from Alder Mill", wait=False)
+    session.write("oven.md", "The oven is fired with alder", wait=False)
     with home.client() as panel:
         panel.call("unlock", passphrase=PASSPHRASE)
-    eventually(lambda: not session.prompt("hello") and session.captured() == ["The flour comes from Alder Mill"])
+    eventually(lambda: not session.prompt("hello") and session.captured() == ["The oven is fired with alder"])
