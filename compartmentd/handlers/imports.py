@@ -91,14 +91,15 @@ def import_items(
 def mirror(request: Request, given: MirrorFile) -> Mirrored:
     call, state = request.call, import_state(request, dry_run=given.dry_run)
     target, projects = destination(call, call.target_namespace(given.namespace), given.origin)
+    formerly_in = given.formerly_in if given.formerly_in and call.access.can_write(given.formerly_in) else target
     moves, claims, rejected = state.moves if given.step else Moves(), [], []
     for position, claim in enumerate(given.claims):
         try:
-            claims.append(admit_claim(call, validation.read(Claim, claim), given.origin, target, projects))
+            claims.append(admit_claim(call, validation.read(Claim, claim), given.origin, target, projects, formerly_in))
         except InvalidInput as refusal:
             rejected.append((position, refusal.message))
     # A claim that was refused may be one that we hold, so then nothing is taken for deleted.
-    file = MirroredFile(given.origin, target, given.formerly_in, claims, may_drop=not (rejected or given.elsewhere))
+    file = MirroredFile(given.origin, target, formerly_in, claims, may_drop=not (rejected or given.elsewhere))
     counts: Counter[str] = Counter()
     pending, loose = moves.compare(call.catalog, file) if given.step == COMPARE else (False, False)
     if given.dry_run or not (pending or given.rescue):

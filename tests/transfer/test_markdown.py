@@ -134,6 +134,16 @@ def test_a_line_that_moves_to_another_file_stays(mover):
     assert mover.memories()["The line that moves"]["source"] == "a.md:1"
 
 
+def test_a_secret_tag_from_an_agent_outlives_a_rename(mover, shim):
+    file = mover.save("Linh.md", "- Takes lithium\n")
+    mover.load()
+    record_id = mover.memories()["Linh: Takes lithium"]["id"]
+    shim.call("memory_update", record_id=record_id, tags=["secret"])
+    file.rename(file.with_stem("Linh Vo"))
+    assert mover.load() == {"reworded": 1}
+    assert (shim.get(record_id)["text"], shim.get(record_id)["tags"]) == ("Linh Vo: Takes lithium", ["secret"])
+
+
 def test_a_file_that_cannot_be_read_loses_nothing(mover):
     mover.save("a.md", "- The café is shut\n")
     mover.load()

@@ -7,7 +7,7 @@ The text changes when a sentence is added or a heading renamed. So each sentence
 for its namespace, and one for its file. Forgetting a memory leaves a tombstone under each of them.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import pairwise
@@ -22,7 +22,7 @@ from compartmentd.memory.intake import Admitted, scrub
 from compartmentd.memory.lookup import View
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Memory, clean_tags
-from compartmentd.protocol.operations.imports import Claim
+from compartmentd.protocol.operations.imports import Claim, Former
 from compartmentd.recall.text.folding import fold
 from compartmentd.scanner.references import SCHEME
 
@@ -33,6 +33,7 @@ class FileClaim:
     item: Admitted[Memory]
     spans: list[tuple[int, int]]  # of its sentences in the given text
     body: str  # its stored text, without the context
+    formers: Sequence[tuple[Former, Memory]] = ()  # each as release 0.1.0 stored it
 
     @property
     def memory(self) -> Memory:
@@ -57,7 +58,7 @@ class FileClaim:
 class MirroredFile:
     origin: str
     namespace: str
-    formerly_in: str | None
+    formerly_in: str
     claims: list[FileClaim]
     may_drop: bool
 
@@ -72,7 +73,9 @@ class MirroredFile:
         return sorted(own, key=lambda each: (len(line := each.source.rpartition(":")[2]), line))
 
 
-def admit_claim(call: Call, claim: Claim, origin: str, namespace: str, projects: tuple[str, ...]) -> FileClaim:
+def admit_claim(
+    call: Call, claim: Claim, origin: str, namespace: str, projects: tuple[str, ...], formerly_in: str
+) -> FileClaim:
     day = times.day("date", claim.discovered or call.now, call.zone)
     memory = Memory(
         created=min(call.now, times.end_of(day, call.zone) - 1),  # so that an old log has already faded
@@ -88,7 +91,16 @@ def admit_claim(call: Call, claim: Claim, origin: str, namespace: str, projects:
     starts = [each for each in claim.starts if isinstance(each, int) and 0 <= each < len(claim.text)]
     if sorted(set(starts)) != list(claim.starts):
         raise InvalidInput("starts: expected rising positions in the text")
-    return _admitted(call, claim, memory, list(pairwise([*(starts or [0]), len(claim.text)])))
+    admitted = _admitted(call, claim, memory, list(pairwise([*(starts or [0]), len(claim.text)])))
+    admitted.formers = [(each, _as_former(call, admitted, each.text, formerly_in)) for each in claim.formerly]
+    return admitted
+
+
+def _as_former(call: Call, claim: FileClaim, text: str, namespace: str) -> Memory:
+    worded = replace(claim.memory, text=text, namespace=namespace, source="", tags=(), not_secret=False)
+    if text in claim.given.text and not claim.item.secrets:  # it has been scanned
+        return replace(worded, id=_keyed(call, lookup.same_text(worded)))
+    return _with_id(call, worded).value
 
 
 def without(call: Call, claim: FileClaim, left_out: Iterable[int]) -> FileClaim:
@@ -98,19 +110,21 @@ def without(call: Call, claim: FileClaim, left_out: Iterable[int]) -> FileClaim:
         if position not in skipped:
             spans.append((len(text), len(text) + end - start))
             text += claim.given.text[start:end]
-    given = Claim(text, claim.given.source, formerly=claim.given.formerly, redated=claim.given.redated)
-    return _admitted(call, given, replace(claim.memory, text=text.rstrip(), marks=(), not_secret=False), spans)
+    given = Claim(text, claim.given.source, redated=claim.given.redated)
+    rest = _admitted(call, given, replace(claim.memory, text=text.rstrip(), marks=(), not_secret=False), spans)
+    rest.formers = claim.formers
+    return rest
 
 
 def _admitted(call: Call, claim: Claim, memory: Memory, spans: list[tuple[int, int]]) -> FileClaim:
-    item = with_id(call, memory)
+    item = _with_id(call, memory)
     sentences = [_hidden(item, claim.text[start:end]) for start, end in spans]
     marks = [sentence_mark(call, memory.namespace, each) for each in sentences]
     item.value.marks = (*marks, *(file_mark(mark, memory.origin or "") for mark in marks))
     return FileClaim(claim, item, spans, "".join(sentences).strip())
 
 
-def with_id(call: Call, memory: Memory) -> Admitted[Memory]:
+def _with_id(call: Call, memory: Memory) -> Admitted[Memory]:
     item = call.admit(memory)
     item.value.id = _keyed(call, lookup.same_text(item.value))
     if item.secrets:

@@ -17,7 +17,6 @@ from compartmentd.memory.placing import duplicate_of, holder, inherit, is_known,
 from compartmentd.memory.stamps import tag_field
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import DROPPED, Memory, Relation, Tombstone, clean_tags
-from compartmentd.protocol.operations.imports import Former
 from compartmentd.protocol.params import MAX_TAGS
 
 WHOLE_CHARS = 30  # a shorter line may say something else under another heading
@@ -132,7 +131,7 @@ class Mirroring:
                 holders[mark].append(memory)
         kept = {}
         for at, claim in new.items():
-            formers = [each for each in claim.given.formerly if self._was_withdrawn(claim, each)]
+            formers = [each for each, worded in claim.formers if self._was_withdrawn(worded)]
             inner = claim.context.partition(": ")[2] or claim.context
             out = []
             for position, (mark, (start, end)) in enumerate(zip(claim.sentence_marks, claim.spans, strict=True)):
@@ -171,28 +170,20 @@ class Mirroring:
             if not self._is_taken(own := file_mark(mark, self._file.origin)):
                 self._transaction.erase(own)
 
-    def _as_former(self, claim: FileClaim, former: Former) -> Memory:
-        namespace = self._file.formerly_in or self._file.namespace
-        if not self._call.access.can_read(namespace):
-            namespace = self._file.namespace
-        worded = replace(claim.memory, text=former.text, namespace=namespace, source="", tags=(), not_secret=False)
-        return claims.with_id(self._call, worded).value
-
-    def _was_withdrawn(self, claim: FileClaim, former: Former) -> bool:
+    def _was_withdrawn(self, worded: Memory) -> bool:
         """Whether the user forgot or corrected it as release 0.1.0 worded it."""
-        transaction, worded = self._transaction, self._as_former(claim, former)
+        transaction = self._transaction
         record_id = holder(transaction, unreleased(transaction, worded.id, as_worded=True))
         if held := transaction.get(Memory, record_id):
             return not held.current and not held.marks
         if stone := transaction.catalog.tombstone(record_id):
             return stone.into is None and stone.reason != DROPPED
-        return len(former.text) >= WHOLE_CHARS and lookup.text_fingerprint(worded) in transaction.catalog.forgotten
+        return len(worded.text) >= WHOLE_CHARS and lookup.text_fingerprint(worded) in transaction.catalog.forgotten
 
     def _formers(self, claim: FileClaim) -> list[Memory]:
         """What release 0.1.0 made of its lines, titles last. Two files that shared a line got one memory."""
         found = []
-        for former in sorted(claim.given.formerly, key=lambda each: not each.end):
-            worded = self._as_former(claim, former)
+        for former, worded in sorted(claim.formers, key=lambda each: not each[0].end):
             held = self._by_text.get(worded.text) or (former.end and duplicate_of(self._transaction, worded, 0))
             if not held and former.end:  # that memory has been reworded for the other file
                 held = self._transaction.get(Memory, worded.id)
