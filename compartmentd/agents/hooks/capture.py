@@ -15,6 +15,7 @@ from compartmentd.protocol.operations.control import GetStatus
 from compartmentd.system import paths
 from compartmentd.system.locks import wait_for_lock
 from compartmentd.system.process import outlast_deadline
+from compartmentd.version import __version__
 
 CHILD_SECONDS = 120
 MAX_MISSED = 5000
@@ -44,7 +45,8 @@ def notice_deleted(event: Event, origins: list[str]) -> None:
             notes.append(_note(event, place, path))
     if notes:
         with Ledger(event.client.vault, "missed") as missed:
-            missed[:] = [*missed, *notes][-MAX_MISSED:]
+            noted = {each[:-8] for each in missed}
+            missed[:] = [*missed, *(each for each in notes if each[:-8] not in noted)][-MAX_MISSED:]
         catch_up_in_child(event.client)
 
 
@@ -56,7 +58,8 @@ def _note(event: Event, place: tuple[str, str], path: str) -> str:
 
 def catch_up_in_child(client: Connection) -> None:
     """The hook waits as long as its deadline lets it; the child, which holds none of the host's pipes, goes on."""
-    if client.call(GetStatus()).locked:
+    status = client.call(GetStatus())
+    if status.locked or status.version != __version__:  # an older daemon would refuse the claims
         return
     client.close()
     outlast_deadline(lambda: catch_up(client.vault), CHILD_SECONDS)
