@@ -60,7 +60,7 @@ class Connection:
             locate(folder) if projects == "here" else (None if projects == "all" else projects, None)
         )
         self._stream: Stream | None = None
-        self._turn, self._pid, self._daemon_version = RLock(), os.getpid(), __version__
+        self._turn, self._pid, self.daemon_version = RLock(), os.getpid(), __version__
 
     def __enter__(self) -> Self:
         return self
@@ -199,7 +199,7 @@ class Connection:
             if kind == frames.FAILED:
                 raise errors.from_wire(value)
             if (served := os.fsdecode(value["vault"])) == vault:
-                self._daemon_version, patience.greeted, greeted, stream = value["version"], True, stream, None
+                self.daemon_version, patience.greeted, greeted, stream = value["version"], True, stream, None
                 return greeted
             if paths.is_same_vault(served, vault):  # a lock file that was copied with its vault names the original's
                 return self._greet(path, served, stopping=stopping)
@@ -231,7 +231,7 @@ class Connection:
 
     def _made_way_for_upgrade(self, failure: dict[str, str]) -> bool:
         """A daemon of another version is left running for as long as it works, since stopping it locks the vault."""
-        if self._daemon_version == __version__ or failure["message"] not in OUTLIVED_ITS_CODE:
+        if self.daemon_version == __version__ or failure["message"] not in OUTLIVED_ITS_CODE:
             return False
         from compartmentd.system import daemons
 

@@ -58,8 +58,7 @@ def _note(event: Event, place: tuple[str, str], path: str) -> str:
 
 def catch_up_in_child(client: Connection) -> None:
     """The hook waits as long as its deadline lets it; the child, which holds none of the host's pipes, goes on."""
-    status = client.call(GetStatus())
-    if status.locked or status.version != __version__:  # an older daemon would refuse the claims
+    if client.call(GetStatus()).locked or client.daemon_version != __version__:  # it would refuse our claims
         return
     client.close()
     outlast_deadline(lambda: catch_up(client.vault), CHILD_SECONDS)

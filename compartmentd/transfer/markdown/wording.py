@@ -12,10 +12,10 @@ _ENDED = re.compile(r"[.!?。！？…][)\"'”’」*_~]{0,3}$")
 _FIELD = re.compile(r"[^\s:：.,]{1,30}(?: [^\s:：.,]{1,30}){0,3}(?::\s+|：\s*)\S")
 # Words that say what kind of file or section this is, and nothing about what is in it.
 _FILLER = frozenset(
-    """memory memories note notes log logs fact facts misc miscellaneous index readme untitled general other more overview
-    summary context details info information long term longterm daily journal diary session sessions conversation
-    claude auto inbox main list new md txt and the a key important people persons contacts topics pages docs areas
-    resources vault content src 记忆 長期 长期 笔记 日志 日记 备注 其他 メモ notizen""".split()
+    """memory memories note notes log logs fact facts misc miscellaneous index readme untitled general other
+    more overview summary context details info information long term longterm daily journal diary session sessions
+    conversation claude auto inbox main list new md txt and the a key important people persons contacts topics pages
+    docs areas resources vault content src 记忆 長期 长期 笔记 日志 日记 备注 其他 メモ notizen""".split()
 )
 _POINTS_AHEAD = re.compile(
     r"\b(?:these|following|below|follows|folgende\w*|suivant\w*|siguientes?)\b|以下|如下|下列|다음"
