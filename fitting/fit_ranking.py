@@ -49,7 +49,7 @@ class Pairs(NamedTuple):
 
 
 class Network(nn.Module):
-    """As `ranking.models.Model`. Its loss keeps the correction small, so that the weighted sum does most of the work."""
+    """As `ranking.models.Model`. The losses keep its correction small, so the weighted sum does most of the work."""
 
     def __init__(self, signals: Tensor, width: int, outputs: int = 1) -> None:
         super().__init__()

@@ -175,7 +175,7 @@ def asks(life: Life, question: Question) -> int:
 
 
 def matches(life: Life, question: Question) -> tuple[list[bool], list[bool]]:
-    """Which memories answer, and which do not. Meaning cannot tell a stale answer or another project's from a good one."""
+    """Which memories answer, and which do not. A stale answer or another project's is neither: it means the same."""
     answers = set(question.answers)
     later = {memory.id for memory in life.memories if answers & {*memory.replaces, *memory.supersedes, *memory.repeats}}
     undecided = {*question.related, *life.earlier(question.answers), *later}

@@ -63,13 +63,24 @@ class Vault:
         facts = starter_pack().facts
         self.life, self.texts = life, [dated(memory.text) for memory in life.memories]
         superseded = {old for memory in life.memories for old in memory.supersedes}
+        described = featurizer().describe_many(self.texts)
         entries = [
             IndexEntry(
-                features, "main", memory.tags, NOW - 100 + number / 1000, day(memory.when).toordinal(), math.inf,
-                memory.importance, False, memory.opinion, False, memory.id in superseded, (memory.project,) if memory.project else (),
+                features=described[number],
+                namespace="main",
+                tags=memory.tags,
+                created=NOW - 100 + number / 1000,
+                discovered=day(memory.when).toordinal(),
+                expires_at=math.inf,
+                importance=memory.importance,
+                from_pack=False,
+                opinion=memory.opinion,
+                quarantined=False,
+                superseded=memory.id in superseded,
+                projects=(memory.project,) if memory.project else (),
             )
-            for number, (memory, features) in enumerate(zip(life.memories, featurizer().describe_many(self.texts), strict=True))
-        ]  # fmt: skip
+            for number, memory in enumerate(life.memories)
+        ]
         entries += [
             IndexEntry(fact.features, STARTER_FACTS, fact.tags, 0, 1, math.inf, 0.5, True, False, False)
             for fact in facts

@@ -86,7 +86,7 @@ class Model:
         return embedded
 
     def run(self, embedded: Floats) -> list[Floats]:
-        """The graph's outputs. One text a run: dynamic quantisation would make a batched result depend on its neighbours."""
+        """One text a run: dynamic quantisation would make a batched result depend on its neighbours."""
         self._running.add(threading.get_ident())
         try:
             if len(self._running) > 1:

@@ -9,11 +9,10 @@ import numpy as np
 
 from compartmentd.recall.arrays import Bools, Floats, Ints
 from compartmentd.recall.entries import Filter
-from compartmentd.recall.model.encoder import SENSE_BITS, Encoder
+from compartmentd.recall.model.encoder import SENSE_BITS
 from compartmentd.recall.model.traits import CERTAIN, Asks, Holds, Says
 from compartmentd.recall.ranking import timing
 from compartmentd.recall.ranking.candidates import SEEDS, Candidates
-from compartmentd.recall.ranking.keywords import SLACK
 from compartmentd.recall.ranking.query import Query
 from compartmentd.recall.storage.table import NO_PROJECT, Table
 from compartmentd.recall.text.terms import analyse, term_of

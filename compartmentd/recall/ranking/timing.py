@@ -37,7 +37,7 @@ def names_day_in(table: Table, slots: Ints, periods: list[Period]) -> Floats:
 
 
 def days_until(table: Table, slots: Ints, today: int) -> Ints:
-    """To the next day that its text names, routines aside. Negative if all have passed, and `NEVER` if it names none."""
+    """To the next day that its text names, routines aside. Negative if all have passed; `NEVER` if it has none."""
     until, dated = np.full(len(slots), NEVER), table.dates.dated.values[slots].nonzero()[0]
     if len(dated):
         named, weekly = table.dates.periods(slots[dated], today)

@@ -44,7 +44,7 @@ class Dates:
         self.dated.values[slot], self._periods.values[slot] = False, NO_DAY
 
     def periods(self, slots: Ints, since: int) -> tuple[Ints, Bools]:
-        """For each slot and mention the first and last day, and whether it is weekly. What recurs is its next from `since`."""
+        """Each mention's first and last day, and whether it is weekly. What recurs gives its next day from `since`."""
         periods = self._periods.values[slots]
         weekly = (periods[..., 0] >= WEEKLY) & (periods[..., 0] < RECURRING)
         return np.where(periods < RECURRING, _next_days(since).take(periods, mode="clip"), periods), weekly
