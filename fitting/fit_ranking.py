@@ -17,13 +17,13 @@ from compartmentd.recall.arrays import sigmoid
 from compartmentd.recall.ranking import changes
 from compartmentd.recall.ranking.models import WEIGHTS, Cutoff, Fitted, Model, likeliest, matrix
 from fitting.lives import Life, Question, dated, lives
-from fitting.vaults import Vault, crowded, elliptical, keyword_questions, thinned, unanswered, with_decoys
+from fitting.vaults import Vault, crowded, elliptical, keyword_questions, thinned, tiny, unanswered, with_decoys
 
 NOTES = ("chat", "friends", "reading")
 MOST_CANDIDATES = 64
 SEEDS = 3
 # What the cut-offs are set to give on these lives: see `cutoff`.
-SEARCH, HOOK, WITH_MAYBE = (0.9, 1.1), (0.95, 0.9), 2.4
+SEARCH, HOOK, WITH_MAYBE = (0.9, 1.2), (0.962, 0.9), 2.0
 
 
 class Case(NamedTuple):
@@ -111,6 +111,7 @@ def variants(all_lives: list[Life]) -> Iterator[tuple[Life, bool]]:
         ]
         quiz = [Question(q.text, "none", why="world") for q in rng.sample(rng.choice(shaped["reading"]).questions, 6)]
         yield life, True
+        yield from ((tiny(life, rng), False) for _ in range(4))
         yield unanswered(life, rng), False
         yield with_decoys(life, names, rng), False
         keywords = keyword_questions(life, [other for other in people if other is not life], 10, rng)
@@ -163,7 +164,7 @@ def padded(arrays: list[np.ndarray]) -> Tensor:
     return nn.utils.rnn.pad_sequence([torch.from_numpy(array).float() for array in arrays], batch_first=True)
 
 
-def fit_order(taught: list[Case], columns: list[str], penalty=0.15, epochs=10, notes=4) -> Model:
+def fit_order(taught: list[Case], columns: list[str], penalty=0.15, epochs=10, notes=5) -> Model:
     taught = [case for case in taught if case.right.any()]
     signals, right, stale, undecided = (padded([getattr(case, name) for case in taught]) for name in Case._fields[4:])
     present = padded([np.ones(len(case.right)) for case in taught])
@@ -213,14 +214,13 @@ def fit_answered(taught: list[Case], order: Model, penalty=0.01, epochs=10) -> M
 def pairs(all_lives: list[Life]) -> Pairs:
     rng, signals, labels, names = random.Random(1), [], [], []
     for whole in all_lives:
-        for life in (
-            (whole, thinned(whole, 0.6, rng))
-            if whole.shape not in (*NOTES, "reference")
-            else [whole] * (whole.shape == "friends")
-        ):
-            table = Vault(life).index.searching(None).table
+        smaller = (
+            [] if whole.shape in (*NOTES, "reference") else [thinned(whole, share, rng) for share in (0.6, 0.3, 0.15)]
+        )
+        for life in (whole, *smaller):
+            table = Vault(life, starter=False).index.searching(None).table
             own = ((table.passage.values == 0) & ~table.from_pack.values).nonzero()[0]
-            for as_newer in (False, True):
+            for as_newer in (False, True) if len(own) else ():
                 near = changes.pairs_near(table, None, own, own, as_newer=as_newer)
                 near = changes.Pairs._make(column[near.newer > near.older] for column in near)
                 if len(near.older):

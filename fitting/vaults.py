@@ -59,8 +59,8 @@ class Folder:
 class Vault:
     """Its rows are the life's memories and then the starter facts. `names` has each row's id, or a fact's text."""
 
-    def __init__(self, life: Life) -> None:
-        facts = starter_pack().facts
+    def __init__(self, life: Life, *, starter: bool = True) -> None:
+        facts = starter_pack().facts if starter else []
         self.life, self.texts = life, [dated(memory.text) for memory in life.memories]
         superseded = {old for memory in life.memories for old in memory.supersedes}
         described = featurizer().describe_many(self.texts)
@@ -107,6 +107,27 @@ def thinned(life: Life, share: float, rng: random.Random) -> Life:
                 replace(question, answers=[], related=[*question.related, *life.earlier(question.answers)])
             )
     return replace(life, memories=kept, questions=questions)
+
+
+def tiny(life: Life, rng: random.Random) -> Life:
+    """A vault on its first day: the answers to a question or two, what they replaced, and up to three other memories."""
+    asked = rng.sample([question for question in life.questions if 0 < len(question.answers) < 3], rng.choice([1, 2]))
+    ids = {name for question in asked for name in (*question.answers, *life.earlier(question.answers))}
+    ids |= {memory.id for memory in life.memories if ids & {*memory.replaces, *memory.supersedes}}
+    ids |= {memory.id for memory in rng.sample(life.memories, rng.randrange(4))}
+    answered = [
+        replace(q, answers=kept) for q in life.questions if (kept := [name for name in q.answers if name in ids])
+    ]
+    others = [
+        replace(q, answers=[])
+        for q in life.questions
+        if ids.isdisjoint({*q.answers, *q.related, *life.earlier(q.answers)})
+    ]
+    return replace(
+        life,
+        memories=[memory for memory in life.memories if memory.id in ids],
+        questions=answered + rng.sample(others, 2),
+    )
 
 
 def unanswered(life: Life, rng: random.Random) -> Life:

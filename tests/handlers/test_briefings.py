@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 
 def test_a_briefing_fits_its_budget_and_says_what_it_left_out(shim, namespace):
     facts = [{"text": f"Shelf {n} holds the {n * 7} files of 项目 {n}", "importance": 0.3} for n in range(60)]
@@ -19,14 +21,17 @@ def test_a_briefing_fits_its_budget_and_says_what_it_left_out(shim, namespace):
 def test_captured_notes_fade_and_curated_facts_do_not(home):
     notes = [("The boiler is serviced by Ruiz", "2020-01-01"), ("The boiler was serviced by Okafor", None)]
     with home.client() as client:
-        for namespace, first in (("main", "Ruiz"), ("daily", "Okafor")):
+        for namespace, fades in (("main", False), ("daily", True)):
             items = [{"text": text, "created": day} for text, day in notes]
             client.call("import_records", items=items, namespace=namespace, source="test")
-            found = client.call("search", query="the boiler is serviced by", namespace=namespace)["results"]
-            assert (len(found), found[0]["text"].split()[-1]) == (2, first)
+            found = client.call("search", query="the boiler is serviced by", namespace=namespace, explain=True)[
+                "results"
+            ]
+            ages = {row["text"].split()[-1]: row["explain"]["age"] for row in found}
+            assert (ages["Ruiz"] < 0, ages["Okafor"]) == (fades, pytest.approx(0, abs=0.01))
 
 
-def test_of_two_conflicting_opinions_a_briefing_has_the_newer(home):
+def test_of_two_conflicting_opinions_a_briefing_has_the_newer_first(home):
     shim = home.shim()
     tabs, spaces, tea = "Prefer tabs over spaces", "Prefer spaces over tabs", "Green tea is the best morning drink"
     shim.store(tabs, kind="opinion", importance=1, discovered="2025-01-01")
@@ -37,27 +42,29 @@ def test_of_two_conflicting_opinions_a_briefing_has_the_newer(home):
     def briefed(**options):
         return [each["text"] for each in shim.call("memory_context", **options)["results"]]
 
-    assert briefed() == briefed(query="tabs or spaces") == [spaces, tea]
+    assert briefed() == briefed(query="tabs or spaces") == [spaces, tabs, tea]
     assert briefed(max_chars=200) == [spaces]
     with home.client() as client:
         for occasion in ("startup", "prompt"):
             reminder = client.call("remind", occasion=occasion, prompt="do I prefer tabs or spaces")["text"]
-            assert (spaces in reminder, tabs in reminder) == (True, False)
+            assert reminder.index(spaces) < reminder.index(f"{tabs} (probably outdated")
     shim.store(tabs, kind="opinion")
-    assert briefed() == [tabs, tea]
+    assert briefed() == [tabs, spaces, tea]
 
 
 def test_a_fact_that_is_restated_as_an_opinion_outdates_one(shim, namespace):
     shim.store("Prefer coffee over tea", namespace=namespace)
     for text in ("Prefer tea over coffee", "Prefer coffee over tea"):
         shim.store(text, kind="opinion", namespace=namespace)
-    assert [each["text"] for each in shim.call("memory_context", namespace=namespace)["results"]] == [text]
+    newer, older = shim.call("memory_context", namespace=namespace)["results"]
+    assert (newer["text"], older["outdated_by"]) == (text, [newer["id"]])
 
 
 def test_a_negated_opinion_outdates_the_first(shim, namespace):
     for text in ("Mira likes jazz", "Mira no longer likes jazz"):
         shim.store(text, kind="opinion", namespace=namespace)
-    assert [each["text"] for each in shim.call("memory_context", namespace=namespace)["results"]] == [text]
+    newer, older = shim.call("memory_context", namespace=namespace)["results"]
+    assert (newer["text"], older["outdated_by"]) == (text, [newer["id"]])
 
 
 def test_opinions_that_merely_sound_alike_all_stay(shim, namespace):

@@ -96,7 +96,7 @@ def test_scope_overrules_the_guess(home):
 def test_a_successor_comes_ahead_and_the_old_memory_is_marked(life):
     agent, folder = life.agents["ledger"], life.folders["ledger"]
     assert agent.search("Who owns payments?")[0].startswith("Tomas")
-    in_old_words = "Priya owns the payments module"
+    in_old_words = "which module does Priya own"
     for reply in (agent.call("memory_search", query=in_old_words), agent.call("memory_context")):
         rows = {row["id"]: row for row in reply["results"]}
         assert list(rows).index(life.new) < list(rows).index(life.old)

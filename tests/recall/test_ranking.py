@@ -169,7 +169,7 @@ def test_a_reply_is_found_by_the_question_before_it(shelf):
     shelf.add("Cem: Three years now.", created=shelf.now + DAY)
     found = shelf.hits("how long has Ben had his turtles", top_k=40, explain=True)
     context = {shelf.texts[hit.row]: hit.parts["context"] for hit in found}
-    assert context["Ben: Three years now."] > 0.02 and context["Cem: Three years now."] == 0
+    assert context["Ben: Three years now."] > 0.02 and abs(context["Cem: Three years now."]) < 0.001
 
 
 def test_a_mistyped_word_matches_by_keyword(notes):

@@ -16,7 +16,7 @@ from compartmentd.recall.storage.table import Table
 from compartmentd.recall.text.likeness import repeats
 
 ESSENTIAL = 0.9  # an importance
-LIKELY, SURE_REPEAT = 0.5, 0.6
+LIKELY, REPEATS = 0.5, 0.45
 COMING_DAYS, LAST_WORK_DAYS = 21, 3
 MOST_WHO, MOST_COMING, MOST_LAST_WORK = 4, 5, 4
 # Among the rest, being new is worth this much importance, and half of that after so many days.
@@ -72,11 +72,10 @@ def _by_need(
 
 
 def _once_each(table: Table, filter: Filter, slots: list[int], text_of: Callable[[int], str]) -> list[int]:
-    """Without those that say again what one before them says."""
-    array, places = np.array(slots, np.intp), {slot: place for place, slot in enumerate(slots)}
+    """Of those that say the same, the later one stands where the first did."""
+    array = np.array(slots, np.intp)
     between = table.cosines(table.vectors.values[array], array)
-    again = set(array[repeats(lambda at: text_of(slots[at]), between, np.arange(len(slots))) > 0].tolist())
-    for verdict in verdicts(table, filter.place, array, array):
-        if verdict.repeats >= SURE_REPEAT and verdict.replaces < verdict.repeats:
-            again.add(max(verdict.older, verdict.newer, key=places.__getitem__))
-    return [slot for slot in slots if slot not in again]
+    array = array[repeats(lambda at: text_of(slots[at]), between, np.arange(len(slots))) == 0]
+    judged = verdicts(table, filter.place, array, array)
+    later = {each.older: each.newer for each in judged if each.repeats >= max(REPEATS, each.replaces)}
+    return list(dict.fromkeys(later.get(slot, slot) for slot in array.tolist()))

@@ -17,6 +17,7 @@ from compartmentd.recall.storage.table import Table
 NEAREST = 3
 # Few changes are farther from what they replace than this cosine, or this much farther if they tell of a change.
 NEAR, IF_CHANGED = 0.68, 0.1
+SAME_MATTER = 0.86
 
 
 class Pairs(NamedTuple):
@@ -60,7 +61,7 @@ def pairs_near(table: Table, place: Place | None, slots: Ints, among: Ints, *, a
         wanted &= (ahead > 0) | ((ahead == 0) & (newer > older))
         # Or a stranger's message, or a web page, could put itself ahead of what the user said.
         wanted &= (table.namespace.values[older] == table.namespace.values[newer]) & ~table.quarantined.values[newer]
-    leads = near[ranks, which] - near[(ranks == 0).astype(np.intp), which]
+    leads = near[ranks, which] - np.maximum(near[(ranks == 0).astype(np.intp), which], NEAR - IF_CHANGED)
     return Pairs._make(column[wanted] for column in (older, newer, near[ranks, which], leads, ranks, same_project))
 
 
@@ -123,5 +124,8 @@ def verdicts(table: Table, place: Place | None, slots: Ints, among: Ints, *, as_
     if not len(slots) or not len((pairs := pairs_near(table, place, slots, among, as_newer=as_newer)).older):
         return []
     chances = sigmoid(fitted().change.logits(matrix(signals(table, pairs), len(pairs.older))))
+    # An agent calls a memory an opinion when it expects it to change, so of two on one matter the later holds.
+    opinions = table.opinion.values[pairs.older] & table.opinion.values[pairs.newer] & (pairs.cosines >= SAME_MATTER)
+    chances[opinions, 0] = np.maximum(chances[opinions, 0], 0.5)
     judged = map(Verdict, pairs.older.tolist(), pairs.newer.tolist(), *chances.T.tolist(), strict=True)
     return sorted(judged, key=lambda verdict: -verdict.replaces)

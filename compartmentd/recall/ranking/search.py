@@ -12,7 +12,7 @@ from compartmentd.recall.arrays import Floats, Ints, largest, sigmoid
 from compartmentd.recall.entries import Filter, Found, Hit
 from compartmentd.recall.model.features import Featurizer, passage
 from compartmentd.recall.model.reranker import reranker
-from compartmentd.recall.model.traits import Asks
+from compartmentd.recall.model.traits import CERTAIN, Asks, Says
 from compartmentd.recall.ranking.candidates import Candidates, gather
 from compartmentd.recall.ranking.models import fitted, matrix
 from compartmentd.recall.ranking.people import Related, in_roles
@@ -20,6 +20,7 @@ from compartmentd.recall.ranking.query import Query
 from compartmentd.recall.ranking.selection import explained, relevant, replacements, with_successors
 from compartmentd.recall.ranking.signals import Signals, signals
 from compartmentd.recall.storage.table import Table
+from compartmentd.recall.text.folding import fold
 from compartmentd.recall.text.likeness import COPY_COSINE, repeats
 from compartmentd.recall.text.spelling import restore_accents
 from compartmentd.recall.text.terms import RUN
@@ -30,7 +31,7 @@ SPELLING_SAMPLE = 12
 NEAR_QUERY = 150  # a successor is sought among the candidates and this many of the memories nearest to the query
 LIKELY, OF_THE_PAST = 0.4, 0.25  # a query's trait
 # These only reorder, by adding to a logit.
-IMPORTANCE, AGE, REPETITION = 1.0, 2.0, 4.0
+IMPORTANCE, AGE, REPETITION = 1.5, 4.0, 8.0
 FAINT = 0.03  # below this chance of any answer, nothing is even a near miss
 
 
@@ -136,13 +137,19 @@ class Search:
         )
         is_sure = np.zeros(len(slots), np.bool_)
         is_sure[sure] = True
+        if query.literal:
+            nudges["exact"] = -REPETITION * (chances == 0)
+        if query.stem_count and not options.unasked:  # whoever looks for words expects the memories that hold them all
+            is_sure |= (
+                np.asarray(weighed.signals["keywords.all"], np.bool_) & (chances > 0) & ~weighed.found.in_large_pack
+            )
         fading = table.fading(slots, options.half_lives, self.filter.now)
         for name, nudge in (
             ("importance", IMPORTANCE * (table.importance.values[slots] - 0.5)),
             ("age", AGE * (fading - 1)),
         ):
             # These two only reorder the relevant: any other candidate is treated as the least favoured of them.
-            nudges[name] = np.where(is_sure, nudge, nudge[sure].min(initial=0))
+            nudges[name] = np.where(is_sure, nudge, nudge[is_sure].min(initial=0))
         order = self._best_first(slots, logits + sum(nudges.values()))
         copies = repeats(lambda at: self._passage(int(slots[at])), weighed.between, order) > 0
         nudges["repetition"] = -REPETITION * copies
@@ -196,8 +203,14 @@ class Search:
             for slot in list(hits)[:MOST_IF_BROAD]
             if not (table.from_pack.values[slot] or table.superseded.values[slot])
         ]
-        later = replacements(table, self.filter.place, asked, among[~table.superseded.values[among]])
-        ordered = with_successors(table, hits, later, ahead=weighed.query.asks[Asks.PAST] < LIKELY)
+        among = among[~table.superseded.values[among]]
+        later = replacements(table, self.filter.place, asked, among)
+        if weighed.query.periods:  # the same event on another day is another event, unless it says that it was moved
+            changes = table.traits.values[:, Says.CHANGE]
+            later = {older: [slot for slot in newer if changes[slot] >= CERTAIN / 2] for older, newer in later.items()}
+        # Whoever asks about the past, or quotes a memory whole, wants the earlier one.
+        is_quoted = fold(self._passage(next(iter(hits)))).rstrip(".") == fold(weighed.query.text).rstrip(".")
+        ordered = with_successors(table, hits, later, ahead=weighed.query.asks[Asks.PAST] < LIKELY and not is_quoted)
         answers = with_successors(table, dict(list(hits.items())[:sure]), later).keys()
         slots = np.array(list(ordered), np.intp)
         elsewhere = ~table.general.values[slots]

@@ -11,7 +11,7 @@ from compartmentd.recall.ranking.changes import verdicts
 from compartmentd.recall.ranking.models import Cutoff, fitted
 from compartmentd.recall.storage.table import Table
 
-REPLACES, REPLACES_OPINION = 0.45, 0.15  # chances. An agent calls a memory an opinion when it expects it to change
+REPLACES = 0.45  # a chance
 MOST_STEPS = 4  # a newer memory may itself be replaced
 
 
@@ -29,8 +29,7 @@ def replacements(table: Table, place: Place | None, slots: list[int], among: Int
     for _ in range(MOST_STEPS):
         later |= {slot: [] for slot in slots}
         for verdict in verdicts(table, place, np.array(slots, np.intp), among):
-            are_opinions = table.opinion.values[verdict.older] and table.opinion.values[verdict.newer]
-            if verdict.replaces >= (REPLACES_OPINION if are_opinions else REPLACES):
+            if verdict.replaces >= REPLACES:
                 later[verdict.older].append(verdict.newer)
         slots = list({newer: None for slot in slots for newer in later[slot] if newer not in later})
         if not slots:
