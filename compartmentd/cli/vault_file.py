@@ -123,7 +123,7 @@ def show_problems(problems: list[Problem]) -> None:
 
 def inventory(reply: Inventory | Exported) -> str:
     counts = vars(reply)
-    nouns = ("memories", "relations", "secrets", "grants", "packs", "tombstones", "audit_entries")
+    nouns = ("memories", "relations", "conversations", "secrets", "grants", "packs", "tombstones", "audit_entries")
     held = [noun for noun in nouns if counts.get(noun) or noun == "memories"]
     return ", ".join(f"{noun.replace('_', ' ')} {counts[noun]:,}" for noun in held)
 

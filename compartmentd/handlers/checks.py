@@ -32,6 +32,7 @@ from compartmentd.vault.vault import BEHIND
 NOUNS = {
     Kind.MEMORY: "memories",
     Kind.RELATION: "relations",
+    Kind.CONVERSATION: "conversations",
     Kind.SECRET: "secrets",
     Kind.GRANT: "grants",
     Kind.PACK: "packs",

@@ -117,6 +117,7 @@ def _unlocked_status(call: Call) -> Status:
         organic_records=total - from_packs,
         seeded_records=from_packs,
         relations=count_relations(call),
+        conversations=call.count_conversations(),
         model=call.catalog.featurizer.model_name,
         audit=audit,
     )

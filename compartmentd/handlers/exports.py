@@ -1,4 +1,4 @@
-"""Exporting memories and relations, and taking in an encrypted export's chunks."""
+"""Exporting memories, relations and conversations, and taking in an encrypted export's chunks."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -10,10 +10,11 @@ from msgspec import msgpack
 from compartmentd.handlers.imports import import_items, import_state
 from compartmentd.handlers.request import Request, handles_request
 from compartmentd.memory import lookup
+from compartmentd.memory.archiving import as_items
 from compartmentd.memory.items import as_item
 from compartmentd.memory.merge.records import set_apart
 from compartmentd.memory.transaction import Transaction
-from compartmentd.memory.types import Memory, Relation, Secret, Value
+from compartmentd.memory.types import Conversation, Memory, Relation, Secret, Value
 from compartmentd.protocol.operations.exports import (
     BadExport,
     Export,
@@ -28,6 +29,7 @@ from compartmentd.protocol.operations.imports import MAX_IMPORT_BATCH
 from compartmentd.vault import sealed_export
 
 CHUNK_ITEMS, CHUNK_BYTES = 256, 1 << 20
+CONVERSATION_BYTES = 200_000  # a lock waits while a chunk of them is embedded
 
 
 class Chunk(msgspec.Struct, omit_defaults=True):
@@ -55,12 +57,22 @@ def export(request: Request, given: Export) -> Exported:
     if sealer:
         channel.part(ExportPart(frame=sealer.header))
     sent: Counter[type[Value]] = Counter()
+    total = sum(len(ids[kind]) for kind in (Memory, Relation, Conversation))
     for kind in (Memory, Relation):
         held = map(call.catalog.value, ids[kind])
         for batch in _batches(each for each in held if isinstance(each, Memory | Relation) and call.sees(each)):
             send(Chunk(list(map(as_item, batch))))
             sent[kind] += len(batch)
-            channel.progress(sent.total(), len(ids[Memory]) + len(ids[Relation]))
+            channel.progress(sent.total(), total)
+
+    def pieces() -> Iterator[dict[str, Any]]:
+        for conversation in filter(None, (call.catalog.get(Conversation, each) for each in ids[Conversation])):
+            sent[Conversation] += 1
+            yield from as_items(conversation)
+
+    for batch in _batches(pieces(), CONVERSATION_BYTES):
+        send(Chunk(batch))
+        channel.progress(sent.total(), total)
     if sealer:
         # Last, because a captured secret is stored only once a memory refers to it.
         for some in _batches(secrets):
@@ -69,6 +81,7 @@ def export(request: Request, given: Export) -> Exported:
     return Exported(
         memories=sent[Memory],
         relations=sent[Relation],
+        conversations=sent[Conversation],
         encrypted=sealer is not None,
         secrets=len(revealed),
         secrets_left_out=len(secrets) - len(revealed),
@@ -115,13 +128,13 @@ def _is_id(text: str) -> bool:
     return len(text) == 32 and set(text) <= set("0123456789abcdef")
 
 
-def _batches(values: Iterable[Any]) -> Iterator[list[Any]]:
+def _batches(values: Iterable[Any], most_bytes: int = CHUNK_BYTES) -> Iterator[list[Any]]:
     batch: list[Value] = []
     size = 0
     for value in values:
         batch.append(value)
         size += len(msgpack.encode(value))
-        if len(batch) == CHUNK_ITEMS or size >= CHUNK_BYTES:
+        if len(batch) == CHUNK_ITEMS or size >= most_bytes:
             yield batch
             batch, size = [], 0
     if batch:

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from compartmentd.errors import CompartmentError, InvalidInput
 from compartmentd.handlers.request import Channel, Request, handles, handles_request
+from compartmentd.memory.archiving import Arrival, is_conversation
 from compartmentd.memory.call import Call
 from compartmentd.memory.captures import destination
 from compartmentd.memory.imports import Formers, ImportState, Item, place_item
@@ -55,19 +56,24 @@ def import_items(
     rejected: dict[int, str] = {}
     state.formers = Formers()  # other clients may have corrected a text since the last batch
 
-    def prepare(start: int) -> dict[int, Item]:
+    def prepare(start: int) -> tuple[dict[int, Item], list[Arrival]]:
         admitted: dict[int, Item] = {}
+        arrivals = []
         for position, item in enumerate(items[start : start + SLICE], start):
             try:
-                value = from_item(call, call.new_id(position), item, namespace, source)
-                admitted[position] = call.admit(value)
+                if is_conversation(item):
+                    arrivals.append(state.conversations.admit(call, item, source))
+                else:
+                    admitted[position] = call.admit(from_item(call, call.new_id(position), item, namespace, source))
             except CompartmentError as refusal:
                 rejected[position] = refusal.message
         state.embed(call, list(admitted.values()))
-        return admitted
+        return admitted, arrivals
 
-    def plan(admitted: dict[int, Item], transaction: Transaction) -> Counter[str]:
+    def plan(admitted: dict[int, Item], arrivals: list[Arrival], transaction: Transaction) -> Counter[str]:
         counts: Counter[str] = Counter()
+        for arrival in arrivals:
+            counts += state.conversations.place(transaction, arrival)
         for position, item in admitted.items():
             try:
                 outcome = place_item(call, transaction, item, state, has_id=item.value.id != call.new_id(position))
@@ -80,8 +86,8 @@ def import_items(
 
     counts: Counter[str] = Counter()
     with ThreadPoolExecutor(1) as ahead:  # the next slice is embedded while this one commits
-        for admitted in ahead.map(prepare, range(0, len(items), SLICE)):
-            counts += state.write(call, "import", partial(plan, admitted))
+        for prepared in ahead.map(prepare, range(0, len(items), SLICE)):
+            counts += state.write(call, "import", partial(plan, *prepared))
     return Imported(
         **{name: counts[name] for name in Imported.annotations if name != "rejected"}, rejected=sorted(rejected.items())
     )

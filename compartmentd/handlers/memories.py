@@ -6,7 +6,7 @@ from collections.abc import Container
 from msgspec.structs import replace
 
 from compartmentd.errors import InvalidInput
-from compartmentd.handlers import replies
+from compartmentd.handlers import conversations, replies
 from compartmentd.handlers.lines import unmarked
 from compartmentd.handlers.request import handles
 from compartmentd.memory import history, intake, scopes
@@ -84,6 +84,8 @@ def store_many(call: Call, given: StoreMany) -> StoredMany:
 
 @handles(GetMemory)
 def get(call: Call, given: GetMemory) -> WholeMemory:
+    if conversation := conversations.named(call, given.record_id, call.catalog):
+        return conversations.whole(call, conversation, given.offset)
     memory = call.resolve(Memory, given.record_id, "record_id")
     replies.audit_read(call, [memory.id])
     return replies.framed(call, replies.whole(call, memory, given.offset))
@@ -94,6 +96,9 @@ def forget(call: Call, given: ForgetMemory) -> Forgotten:
     """Each record's key is overwritten whether or not it is a shred."""
 
     def plan(transaction: Transaction) -> Forgotten:
+        if conversation := conversations.named(call, given.record_id, transaction):
+            turns = conversations.forget(call, transaction, conversation)
+            return Forgotten(id=conversation.id, shredded=given.shred, turns=turns)
         memory = call.to_erase(Memory, given.record_id, "record_id", transaction)
         if memory is None:
             return Forgotten(id=given.record_id.strip().lower(), shredded=given.shred)

@@ -11,7 +11,7 @@ from compartmentd.memory import namespaces
 from compartmentd.memory.projects import MAX_MARKS
 from compartmentd.memory.types import PACKS, Grant
 from compartmentd.protocol.callers import OWNER, UNKNOWN_HOST, is_owner, least
-from compartmentd.protocol.params import MAIN
+from compartmentd.protocol.params import ARCHIVE, MAIN
 from compartmentd.protocol.projects import MAX_NAMESPACES
 from compartmentd.protocol.repository import MAX_MARK
 from compartmentd.settings import ChatType, Config, FileGrant, Level
@@ -39,6 +39,8 @@ class Identity(msgspec.Struct, frozen=True):
 
 def level_in(rules: Mapping[str, Level], namespace: str) -> Level | None:
     """Of two spellings of one rule, the lesser holds."""
+    if namespaces.key(namespace) == ARCHIVE:  # no pattern opens it
+        rules = {pattern: level for pattern, level in rules.items() if namespaces.key(pattern) == ARCHIVE}
     levels = namespaces.best_matches(rules, namespace)
     return least(*levels) if levels else None
 

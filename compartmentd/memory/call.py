@@ -17,7 +17,8 @@ from compartmentd.memory.access import STARTER_FACTS, Access, Identity
 from compartmentd.memory.intake import Admitted, admit
 from compartmentd.memory.lookup import View
 from compartmentd.memory.projects import Project, label_of
-from compartmentd.memory.types import PACKS, Author, Grant, Memory, Relation
+from compartmentd.memory.types import PACKS, Author, Conversation, Grant, Memory, Relation
+from compartmentd.protocol.params import ARCHIVE
 from compartmentd.protocol.projects import CAPTURES, OF_PROJECT
 from compartmentd.recall.entries import Filter
 from compartmentd.settings import Config, FileGrant
@@ -116,6 +117,8 @@ class Call:
         namespace = self._spelled(named or self.access.default_namespace)
         if namespace.startswith(PACKS):
             raise InvalidInput(f"namespace: those under {PACKS} hold read-only packs")
+        if namespaces.key(namespace) == ARCHIVE:
+            raise InvalidInput(f"namespace: {ARCHIVE} holds only imported conversations")
         self.access.require_write(namespace)
         return namespace
 
@@ -156,6 +159,9 @@ class Call:
         """How many current memories each namespace that the caller may read has, if any."""
         return self.catalog.index.counts(self.filter(self.readable()))
 
+    def count_conversations(self) -> int:
+        return len(self.catalog.ids(lookup.of_type(Conversation))) if self.access.can_read(ARCHIVE) else 0
+
     def filter(self, spanned: list[str], **conditions: Any) -> Filter:
         return Filter(namespaces=spanned, now=self.now, zone=self.zone, place=self, **conditions)
 
@@ -176,8 +182,7 @@ class Call:
         self, value_type: type[T], named: str, field: str, view: View | None = None
     ) -> T:
         """By id or unambiguous prefix. What the caller may not read is answered as if it did not exist."""
-        view, prefix = view or self.catalog, named.strip().lower()
-        ids = [prefix] if len(prefix) == 32 else self.catalog.ids_starting(prefix) if _HEX.fullmatch(prefix) else []
+        view, ids = view or self.catalog, self.ids_named(named)
         found = [value for each in ids if (value := view.get(value_type, each)) and self.sees(value, view)]
         if len(found) > 1:
             raise InvalidInput(f"{field}: several ids start so; give more of it")
@@ -185,6 +190,11 @@ class Call:
             noun = value_type.__name__.lower()
             raise NotFound(f"{field}: no {noun} has this id", f"use an id from a reply, or {MIN_PREFIX}+ of its digits")
         return found[0]
+
+    def ids_named(self, named: str) -> list[str]:
+        """Those that an id or its first digits may mean, whatever they are and whoever may read them."""
+        prefix = named.strip().lower()
+        return [prefix] if len(prefix) == 32 else self.catalog.ids_starting(prefix) if _HEX.fullmatch(prefix) else []
 
     def to_erase[T: (Memory, Relation)](self, value_type: type[T], named: str, field: str, view: View) -> T | None:
         """None if this request was sent again, and finds its work done."""

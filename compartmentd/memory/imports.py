@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from compartmentd.errors import InvalidInput
 from compartmentd.memory import intake, lookup
+from compartmentd.memory.archiving import Archiving
 from compartmentd.memory.call import Call
 from compartmentd.memory.intake import Admitted
 from compartmentd.memory.merge.versions import survivor
@@ -53,6 +54,7 @@ class ImportState:
         self.awaited: dict[str, tuple[str, float]] = {}  # for an id that has not arrived: what supersedes it, and when
         self.formers = Formers()
         self.moves = Moves()
+        self.conversations = Archiving(dry_run=dry_run)
         self._rehearsal = Transaction(call.catalog)  # what a dry run would have stored so far
 
     def embed[V: Memory | Relation](self, call: Call, items: Sequence[Admitted[V]]) -> None:

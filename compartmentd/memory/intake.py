@@ -49,11 +49,7 @@ def admit[T: Memory | Relation](value: T, key: bytes) -> Admitted[T]:
 def scrub[T: Memory | Relation](value: T, key: bytes) -> Admitted[T]:
     """With a reference in place of each credential. Under one key a value always gets the same name."""
     secrets: dict[str, str] = {}
-
-    def reference(kind: str, secret: str) -> str:
-        name = f"{kind}-{blake2b(secret.encode(), key=key, digest_size=6).hexdigest()}"
-        secrets[name] = secret
-        return SCHEME + name
+    reference = capturing(secrets, key)
 
     def without_credentials(field: str, text: str) -> str:
         found = _in_object(value) if field == "object" and isinstance(value, Relation) else scanner.find(text)
@@ -61,6 +57,17 @@ def scrub[T: Memory | Relation](value: T, key: bytes) -> Admitted[T]:
 
     changes = {} if value.not_secret else _rewritten(value, without_credentials)
     return Admitted(replace(value, **changes) if secrets else value, secrets)
+
+
+def capturing(secrets: dict[str, str], key: bytes) -> Callable[[str, str], str]:
+    """From a credential's kind and value to its reference. It adds each to `secrets`."""
+
+    def reference(kind: str, secret: str) -> str:
+        name = f"{kind}-{blake2b(secret.encode(), key=key, digest_size=6).hexdigest()}"
+        secrets[name] = secret
+        return SCHEME + name
+
+    return reference
 
 
 def _in_object(relation: Relation) -> list[scanner.Found]:

@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from msgspec import msgpack
 
-from compartmentd.memory.types import Memory, Relation, Secret, Value, texts_of
+from compartmentd.memory.types import Conversation, Memory, Relation, Secret, Value, texts_of
 from compartmentd.recall.text.folding import fold, normalized
 from compartmentd.recall.text.languages import roles_in
 from compartmentd.scanner.references import CAPTURED, SCHEME
@@ -100,6 +100,8 @@ def _digest(key: Key) -> bytes:
 
 def references(value: Value) -> list[str]:
     """The names of the captured secrets that a value refers to."""
+    if isinstance(value, Conversation):
+        return list(value.secrets)
     text = " ".join(texts_of(value)) if isinstance(value, Memory | Relation) else ""
     return CAPTURED.findall(text) if SCHEME in text else []
 

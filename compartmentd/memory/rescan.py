@@ -9,9 +9,11 @@ import msgspec
 from compartmentd.errors import CompartmentError
 from compartmentd.memory import intake
 from compartmentd.memory.catalog import Catalog
+from compartmentd.memory.conversations.passages import NO_FEATURES
+from compartmentd.memory.conversations.turns import scrubbed
 from compartmentd.memory.notes import read_note, write_note
 from compartmentd.memory.transaction import Transaction
-from compartmentd.memory.types import Author, Memory, Relation
+from compartmentd.memory.types import Author, Conversation, Memory, Relation
 from compartmentd.vault.vault import Vault
 from compartmentd.version import __version__
 
@@ -46,19 +48,25 @@ class Rescan:
             return
         stated = (value for value in catalog.vault_values() if isinstance(value, Memory | Relation))
         items = [item for value in stated if (item := intake.scrub(value, vault.head.salt)).secrets]
-        if items:
+        # The archive is large, so it is read only by a release that is new here, and not after each crash.
+        archived = catalog.every(Conversation) if self._scan.version != __version__ else []
+        cleaned = [found for each in archived if (found := scrubbed(each, vault.head.salt))[1]]
+        if items or cleaned:
             intake.embed(items, catalog.featurizer)
 
             def plan(transaction: Transaction) -> None:
                 for item in items:
                     transaction.reword(item)
+                for conversation, secrets in cleaned:
+                    transaction.archive(conversation, secrets, NO_FEATURES)
 
             try:
                 write(Author("daemon"), ACTION, plan)
             except CompartmentError as error:  # the vault must open all the same, and no hook volunteers them
                 logging.warning("credentials were found in memories, but could not be moved: %s", error.code)
                 return
-            self._scan = Scan(moved=[item.value.id for item in items], moved_at=time.time())
+            moved = [item.value.id for item in items] + [conversation.id for conversation, _ in cleaned]
+            self._scan = Scan(moved=moved, moved_at=time.time())
         self._done = True
         self.note()
 

@@ -5,12 +5,12 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from compartmentd.errors import CompartmentError, ReadOnly, StorageFailed, VaultLocked, VaultReplaced
+from compartmentd.errors import CompartmentError, ReadOnly, StorageFailed, VaultDamaged, VaultLocked, VaultReplaced
 from compartmentd.memory import indexing, packs
 from compartmentd.memory.clock import Timekeeper
 from compartmentd.memory.indexing import labelled
@@ -147,6 +147,14 @@ class Store:
             self.vault.commit_model(author, folder, mended, progress)
             self.catalog = catalog
         return sum(map(bool, mended.values()))
+
+    def features_of(self, record_id: str, label: str) -> bytes | None:
+        """From the file, for a record whose features the catalog does not hold. None if they are unfit or damaged."""
+        with self._writer, suppress(VaultDamaged):
+            self.require_open()
+            record = self.vault.read(record_id)
+            return indexing.unlabelled(label, record.features if record else None)
+        return None
 
     def rehearse(self, record: Record) -> Record:
         """Write a record, read it back, and leave no trace."""

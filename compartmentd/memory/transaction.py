@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from msgspec import msgpack
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from compartmentd.memory import lookup, types
 from compartmentd.memory.catalog import Catalog
 from compartmentd.memory.intake import Admitted, embed
 from compartmentd.memory.stamps import stamped
-from compartmentd.memory.types import Grant, InstalledPack, Memory, Relation, Secret, Tombstone, Value
+from compartmentd.memory.types import Conversation, Grant, InstalledPack, Memory, Relation, Secret, Tombstone, Value
 from compartmentd.vault.records import Kind, Record
 
 
@@ -58,9 +58,17 @@ class Transaction(lookup.Overlay):
 
     def keep_secrets[V: Memory | Relation](self, item: Admitted[V], referrer: Memory | Relation) -> None:
         """Store the credentials taken out of an item that `referrer` refers to. None ever overwrites a name."""
+        self._capture(item.secrets, referrer, item.value)
+
+    def archive(self, conversation: Conversation, secrets: Mapping[str, str], features: bytes = b"") -> None:
+        """Store a conversation, with the credentials that were taken out of it."""
+        self._capture(secrets, conversation, conversation)
+        self._set(conversation, features)
+
+    def _capture(self, secrets: Mapping[str, str], referrer: Value, found_in: Value) -> None:
         for name in lookup.references(referrer):
-            if (secret := item.secrets.get(name)) and not self.ids(lookup.secret_named(name)):
-                created, author = item.value.created, item.value.author
+            if (secret := secrets.get(name)) and not self.ids(lookup.secret_named(name)):
+                created, author = found_in.created, found_in.author
                 self._set(
                     Secret(id=random_id(), created=created, author=author, name=name, value=secret, captured=True)
                 )

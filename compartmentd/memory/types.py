@@ -104,6 +104,16 @@ class InstalledPack(Value, kw_only=True, omit_defaults=True, gc=False):
     file: bytes
 
 
+class Conversation(Value, kw_only=True, omit_defaults=True, gc=False):
+    source: str
+    title: str = ""
+    project: str = ""
+    titled: float = 0  # when those three were last set
+    ended: float  # when its last turn was said
+    turns: bytes  # compressed, since the catalog holds every record: see `conversations/turns.py`
+    secrets: tuple[str, ...] = ()  # the names that it refers to
+
+
 class Tombstone(msgspec.Struct, frozen=True, omit_defaults=True):
     """What stands where a record was erased. One with no `reason` and no `into` is a forget."""
 
@@ -115,6 +125,7 @@ class Tombstone(msgspec.Struct, frozen=True, omit_defaults=True):
     # Of an expiry: when it was last brought forward on purpose, and the correction that a renewal must not undo.
     shortened: float = 0
     superseded_by: str | None = None
+    turns: bytes = b""  # a conversation's keys, so that no fork of it brings them back
 
     @property
     def is_forget(self) -> bool:
@@ -131,6 +142,7 @@ KINDS: dict[type[Value], Kind] = {
     Secret: Kind.SECRET,
     Grant: Kind.GRANT,
     InstalledPack: Kind.PACK,
+    Conversation: Kind.CONVERSATION,
 }
 _DECODERS = {int(kind): msgpack.Decoder(value_type).decode for value_type, kind in KINDS.items()}
 

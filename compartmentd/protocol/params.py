@@ -3,6 +3,7 @@
 from compartmentd.protocol.declare import Arguments, Param, optional
 
 MAIN = "main"  # the default namespace
+ARCHIVE = "@conversations"  # what a grant or a search calls the imported conversations
 PROJECT, EVERYWHERE = "project", "everywhere"  # the scopes
 MAX_TEXT, MAX_TAGS, MAX_TAG, MAX_KEYFILE = 100_000, 64, 256, 1 << 20
 

@@ -52,9 +52,14 @@ def export_markdown(
 ) -> tuple[Exported, dict[str, int]]:
     """With the counts of the files, and of what was left out of them."""
     items: list[dict[str, Any]] = []
-    reply = _receive(client, export, lambda part: items.extend(part.items or ()), on_progress)
+
+    def take(part: ExportPart) -> None:
+        items.extend(item for item in part.items or () if "turns" not in item)
+
+    reply = _receive(client, export, take, on_progress)
     counts = write_markdown(out, items)
-    reply.memories = counts.pop("memories")
+    counts["left_out"] += reply.conversations
+    reply.memories, reply.conversations = counts.pop("memories"), 0
     return reply, counts
 
 

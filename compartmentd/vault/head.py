@@ -5,8 +5,11 @@ from msgspec import msgpack
 
 from compartmentd.errors import ForeignVault
 from compartmentd.vault.keys import Keys, Role
+from compartmentd.vault.records import Kind
 
-FEATURES: frozenset[str] = frozenset()  # the required features that this release understands
+# A reader that passed over these records would erase the secrets that they refer to, and lose turns in a merge.
+REQUIRED_FOR = {int(Kind.CONVERSATION): "conversations"}
+FEATURES = frozenset(REQUIRED_FOR.values())  # the required features that this release understands
 MODULUS = 1 << 256
 
 

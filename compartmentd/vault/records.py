@@ -1,5 +1,6 @@
 """A record, and its three boxes: its own key, its body, and its features, which can be made again."""
 
+from collections.abc import Container
 from enum import IntEnum
 
 import msgspec
@@ -16,6 +17,7 @@ class Kind(IntEnum):
     SECRET = 3
     GRANT = 4
     PACK = 5
+    CONVERSATION = 6
 
 
 Revision = tuple[int, bytes]  # the vault's clock when it was written, and the writer
@@ -61,10 +63,14 @@ def unwrap_key(keys: Keys, row: int, wrapped_key: object) -> bytes:
     return cipher.unwrap(keys.record_keys, wrapped_key, keys.context(Role.KEY, row))
 
 
-def open_record(keys: Keys, row: int, wrapped_key: object, box: object, features_box: object) -> Record:
-    """Raises Inauthentic. The features are b"" if there are none, and None if they are damaged."""
+def open_record(
+    keys: Keys, row: int, wrapped_key: object, box: object, features_box: object, *, bare: Container[int] = ()
+) -> Record:
+    """Raises Inauthentic. The features are None if damaged, and b"" if there are none or the kind is in `bare`."""
     key = unwrap_key(keys, row, wrapped_key)
     body = _decode_body(cipher.unseal(key, box, keys.context(Role.BODY, row)))
+    if body.kind in bare:
+        features_box = None
     try:
         features = b"" if features_box is None else cipher.unseal(key, features_box, keys.context(Role.DERIVED, row))
     except cipher.Inauthentic:

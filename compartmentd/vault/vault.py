@@ -26,11 +26,12 @@ from compartmentd.vault.keys import Keys, Role
 from compartmentd.vault.keyslots import Factors, Header
 from compartmentd.vault.ledger import Ledger
 from compartmentd.vault.progress import Progress
-from compartmentd.vault.records import Record, open_record
+from compartmentd.vault.records import Kind, Record, open_record
 from compartmentd.vault.witness import Witness
 from compartmentd.vault.writing import Change, Writing
 
 WRITER_SIZE = 8
+ON_DEMAND = (Kind.CONVERSATION,)  # `records` leaves their features to `read`
 BEHIND = ReadOnly(
     "the vault is read-only: it is an older or diverged copy of the one that this machine last wrote",
     "keep it as it is with `compartment restore --accept`, or join the two with `compartment merge OTHER.vault`",
@@ -94,7 +95,7 @@ class Vault:
         try:
             for row, wrapped_key, box, features in self.container.rows(EVERY_RECORD):
                 try:
-                    record = open_record(self.keys, row, wrapped_key, box, features)
+                    record = open_record(self.keys, row, wrapped_key, box, features, bare=ON_DEMAND)
                 except cipher.Inauthentic:
                     whole = False
                     continue

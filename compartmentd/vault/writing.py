@@ -12,7 +12,7 @@ from compartmentd.vault import cipher
 from compartmentd.vault.audit import AuditEntry, entry_hash
 from compartmentd.vault.container import HEAD_ROW, HEADER_ROWS, ONE_RECORD, SIGNATURE_ROW
 from compartmentd.vault.fields import encode_over
-from compartmentd.vault.head import Head, Tally
+from compartmentd.vault.head import REQUIRED_FOR, Head, Tally
 from compartmentd.vault.keys import Keys, Role
 from compartmentd.vault.ledger import Ledger
 from compartmentd.vault.records import Kind, Record, Revision, open_record, seal_features, seal_record, unwrap_key
@@ -114,6 +114,8 @@ class Writing:
         """Write the head over the `stored` one, and return its plain bytes."""
         records, kinds = len(self._rows) + len(self.new_rows), tuple(sorted(self._kinds))
         self.head = replace(self.head, records=records, rows=self._tally.rows, sum=self._tally.sum, kinds=kinds)
+        required = {*self.head.requires, *(REQUIRED_FOR[kind] for kind in kinds if kind in REQUIRED_FOR)}
+        self.head = replace(self.head, requires=tuple(sorted(required)))
         plain = encode_over(self.head, stored)
         box = cipher.seal(self._keys.head, plain, self._keys.context(Role.HEAD, HEAD_ROW))
         self._db.execute("INSERT OR REPLACE INTO head VALUES (?, ?)", (HEAD_ROW, box))

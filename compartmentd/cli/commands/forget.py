@@ -16,6 +16,8 @@ def run(context: Context, args: Namespace) -> None:
     reply = context.client.forget(args.id, shred=args.shred, keep_history=args.keep_history)
     count = reply.earlier_versions
     earlier = f" and {count:,} earlier version{'s' * (count > 1)}" if count else ""
+    if reply.turns:
+        earlier = f", a conversation of {reply.turns:,} turn{'s' * (reply.turns > 1)}"
     context.report(reply, f"{'Shredded' if args.shred else 'Forgot'} {reply.id}{earlier}")
     if args.shred:
         vault_file.name_copies_after_shred(context)

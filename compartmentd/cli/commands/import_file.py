@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from compartmentd.cli import output, prompts
 from compartmentd.cli.context import Context
+from compartmentd.cli.conversations import import_if_conversations
 from compartmentd.errors import InvalidInput
 from compartmentd.transfer import is_note
 from compartmentd.transfer.encrypted import import_encrypted, is_encrypted
@@ -23,6 +24,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(context: Context, args: Namespace) -> int:
     client, path = context.client, args.file
+    if report := import_if_conversations(context, path, args.namespace, dry_run=args.dry_run):
+        return show_report(context, report)
     if os.path.isdir(path) or is_note(path):
         from compartmentd.transfer.markdown_import import import_markdown  # its parser is slow to import
 

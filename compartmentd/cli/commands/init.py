@@ -18,7 +18,7 @@ from compartmentd.unlocking.startup import choose_keyfile
 def configure(parser: ArgumentParser) -> None:
     prompts.add_passphrase_flag(parser)
     parser.add_argument("--keychain", action="store_true", help="unlock from the system's keychain at each start")
-    parser.add_argument("--no-app", action="store_true", help="offer no login service and no client set-up")
+    parser.add_argument("--no-app", action="store_true", help="offer no login service, client set-up or import")
 
 
 def run(context: Context, args: Namespace) -> None:
@@ -46,10 +46,13 @@ def run(context: Context, args: Namespace) -> None:
     until = "you lock it" if args.keychain or config.settings.passphrase else "you lock it or this machine restarts"
     context.report(status, f"Created {context.vault}. It is unlocked until {until}; then run `compartment unlock`.")
     _mention_inherited(context, config)
-    if not args.no_app and not context.json and sys.stdin.isatty() and sys.stdout.isatty():
+    if not args.no_app and not context.json:
+        from compartmentd.cli.first_import import offer_import
         from compartmentd.cli.setup import offer_setup
 
-        offer_setup(context)
+        if at_terminal := sys.stdin.isatty() and sys.stdout.isatty():
+            offer_setup(context)
+        offer_import(context, ask=at_terminal)
 
 
 def _use_keychain(context: Context, passphrase: str) -> None:

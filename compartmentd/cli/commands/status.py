@@ -38,6 +38,7 @@ def show(status: Status) -> None:
             "Memories": status.organic_records,
             "Pack facts": status.seeded_records,
             "Relations": status.relations,
+            "Conversations": status.conversations or None,
             "Model": status.model,
             "Model fault": status.model_problem and f"{status.model_problem}; {MEND_MODEL}",
             "Network": NETWORK.get(status.network_guard or ""),

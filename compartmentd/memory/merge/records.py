@@ -9,6 +9,7 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from compartmentd.memory import history, lookup, stamps, types, widening
+from compartmentd.memory.conversations.turns import joined
 from compartmentd.memory.expiry import expiry_of
 from compartmentd.memory.merge import versions
 from compartmentd.memory.merge.verdicts import Side, reached
@@ -17,6 +18,7 @@ from compartmentd.memory.store import Store
 from compartmentd.memory.types import (
     EXPIRED,
     SOURCE_ERASED,
+    Conversation,
     Grant,
     InstalledPack,
     Memory,
@@ -136,6 +138,8 @@ class MergedRecords(lookup.Overlay):
                 return replace(later, revision=None)
         elif isinstance(kept, Relation) and isinstance(other, Relation):
             kept = versions.merge_relations(kept, other)
+        elif isinstance(kept, Conversation) and isinstance(other, Conversation):
+            kept = joined(kept, other)
         elif isinstance(kept, Grant) and isinstance(other, Grant):
             kept = versions.merge_grants(kept, other, self._grants)
             self.notes["grants_narrowed"] += 1

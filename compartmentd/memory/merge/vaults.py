@@ -6,10 +6,11 @@ from msgspec.structs import replace
 
 from compartmentd.errors import ReadOnly
 from compartmentd.memory import indexing, intake, types
+from compartmentd.memory.conversations.turns import scrubbed
 from compartmentd.memory.merge.records import MergedRecords
 from compartmentd.memory.merge.verdicts import Side
 from compartmentd.memory.store import Store
-from compartmentd.memory.types import Author, Grant, Memory, Relation, Secret
+from compartmentd.memory.types import Author, Conversation, Grant, Memory, Relation, Secret
 from compartmentd.protocol.operations.backups import Withheld
 from compartmentd.vault.audit import decode_entry, entry_hash, read_chain
 from compartmentd.vault.progress import STEP, Progress
@@ -87,17 +88,22 @@ class Merge:
     def _admit(self, record: Record) -> Record:
         """The other vault may have been written by a release that knew fewer kinds of credential."""
         value = _decode(record)
-        if not isinstance(value, Memory | Relation):
+        clean: types.Value
+        if isinstance(value, Conversation):
+            clean, secrets = scrubbed(value, self._vault.head.salt)
+        elif isinstance(value, Memory | Relation):
+            item = intake.scrub(value, self._vault.head.salt)
+            clean, secrets = item.value, item.secrets
+        else:
             return record
-        item = intake.scrub(value, self._vault.head.salt)
-        if not item.secrets:
+        if not secrets:
             return record
         self._altered.add(record.id)
-        for name, secret in item.secrets.items():
+        for name, secret in secrets.items():
             self._captured.append(
                 Secret(created=value.created, author=value.author, name=name, value=secret, captured=True)
             )
-        return replace(record, value=types.encode(item.value, record.value), features=b"")
+        return replace(record, value=types.encode(clean, record.value), features=b"")
 
     def _require_writable_after(self) -> None:
         if self._vault.read_only and self._vault.witness.last_seen() not in self._theirs.hashes:

@@ -15,6 +15,7 @@ class Inventory(Reply):
     records: int | None = None
     memories: int | None = None
     relations: int | None = None
+    conversations: int | None = None
     secrets: int | None = None
     grants: int | None = None
     packs: int | None = None

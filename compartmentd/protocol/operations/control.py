@@ -35,6 +35,7 @@ class Status(LockStatus):
     organic_records: int | None = None  # the user's memories
     seeded_records: int | None = None  # the facts of packs
     relations: int | None = None
+    conversations: int = 0
     model: str | None = None
     audit: AuditState | None = None
     # At the command line.

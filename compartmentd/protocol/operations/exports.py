@@ -22,6 +22,7 @@ class ExportPart(Reply):
 class Exported(Reply):
     memories: int
     relations: int
+    conversations: int = 0
     encrypted: bool
     secrets: int
     secrets_left_out: int
@@ -36,7 +37,7 @@ class ImportedChunk(Imported):
 
 
 class Export(Operation[Exported], name="export", confirm=True):
-    """Send the memories and relations ahead of the reply, each time as an `ExportPart`."""
+    """Send the memories, relations and conversations ahead of the reply, each time as an `ExportPart`."""
 
     passphrase: str = required(PASSPHRASE)
     sealed_with: str | None = optional(PASSPHRASE, doc="The export's passphrase; without it, plain")

@@ -24,11 +24,13 @@ class Imported(Reply):
     expired: int
     forgotten: int
     secrets: int
+    conversations: int  # that are new, or have grown
+    turns: int  # that they gained
     rejected: list[tuple[int, str]]  # an item's position, and why
 
 
 class ImportRecords(Operation[Imported], name="import_records", writes=True, batched=True):
-    """Store a batch of memories and relations (those with a `predicate`). An item has the fields that are stored."""
+    """Store a batch of memories, relations (with a `predicate`) and conversations (with `turns`), by their fields."""
 
     items: Sequence[object] = required(high=MAX_IMPORT_BATCH)
     source: str = required(SOURCE, doc="For items that name none")

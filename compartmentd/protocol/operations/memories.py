@@ -74,6 +74,7 @@ class WholeMemory(WithStoredText):
     superseded_at: float | None
     origin: str | None
     aliases: list[str]
+    title: str | None = None  # if it is a conversation
     project: str | None = None  # the name of the repository that it was stored in; of several, each
     scope: str | None = None
     not_secret: bool = False
@@ -110,6 +111,7 @@ class Forgotten(Reply):
     id: str
     shredded: bool
     earlier_versions: int = 0  # that went with it
+    turns: int = 0  # if it was a conversation
 
 
 class Expired(Reply):

@@ -1,0 +1,1 @@
+"""The archive: imported conversations, which are searched on request and never volunteered."""

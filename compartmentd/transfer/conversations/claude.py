@@ -1,0 +1,78 @@
+"""Claude's data export: conversations, projects, and what it remembers, which is Markdown."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from compartmentd.errors import InvalidInput
+from compartmentd.transfer.conversations.chats import (
+    USER,
+    Chat,
+    Json,
+    Said,
+    Saved,
+    as_list,
+    as_object,
+    as_text,
+    branch,
+    instant,
+    spoken,
+    text_blocks,
+)
+
+SOURCE = "Claude"
+MEMORY_KEYS = ("conversations_memory", "project_memories", "memory_files")
+_SPEAKERS = {"human": USER, "user": USER, "assistant": SOURCE}
+
+
+class Message(NamedTuple):
+    said: Said
+    parent: str
+
+
+def is_message(value: Json) -> bool:
+    return "sender" in value
+
+
+def message(value: Json) -> Message:
+    """The little of it that is kept. Where there are blocks, `text` has the thinking too."""
+    speaker = _SPEAKERS.get(as_text(value["sender"]).lower(), "")
+    blocks = text_blocks(value.get("content") or value.get("text"), "text", "voice_note") if speaker else []
+    text = spoken(blocks, "antThinking" if speaker == SOURCE else "")
+    said = Said(as_text(value.get("uuid")), speaker, text, instant(value.get("created_at")))
+    return Message(said, as_text(value.get("parent_message_uuid")))
+
+
+def conversation(record: Json, projects: Mapping[str, str]) -> Chat:
+    """Its messages have been through `message`. `projects` has their names by id."""
+    if not isinstance(record["chat_messages"], list):
+        raise InvalidInput("its `chat_messages` is not a list")
+    listed = (each for each in record["chat_messages"] if isinstance(each, Message))
+    messages = {each.said.id or str(place): each for place, each in enumerate(listed)}
+    kept = list(messages)
+    if any(each.parent in messages for each in messages.values()):  # older exports name no parents
+        before = dict(zip(kept, ["", *kept], strict=False))
+        parents = {key: each.parent or before[key] for key, each in messages.items()}
+        leaf, inner = as_text(record.get("current_leaf_message_uuid")), set(parents.values())
+        if leaf not in messages:
+            leaves = (key for key in reversed(messages) if key not in inner)
+            leaf = max(leaves, key=lambda key: messages[key].said.created or 0, default="")
+        kept = branch(parents, leaf)
+    turns = [messages[key].said._replace(id=key) for key in kept if messages[key].said.text]
+    project, title = as_object(record.get("project")), as_text(record.get("name"))
+    name = as_text(project.get("name")) or projects.get(as_text(record.get("project_uuid") or project.get("uuid")), "")
+    created = instant(record.get("created_at"))
+    return Chat(SOURCE, as_text(record.get("uuid")) or f"{created} {title}", turns, title, name, created)
+
+
+def memories(record: Json, projects: Mapping[str, str]) -> Iterator[Saved]:
+    yield from _claims(record.get("conversations_memory"))
+    for project, text in as_object(record.get("project_memories")).items():
+        yield from _claims(text, f"Project {projects[project]}: " if projects.get(project) else "")
+    for file in map(as_object, as_list(record.get("memory_files"))):
+        yield from _claims(file.get("content"), created=instant(file.get("updated_at")))
+
+
+def _claims(markdown: object, lead: str = "", created: float | None = None) -> Iterator[Saved]:
+    from compartmentd.transfer.markdown_claims import read  # its parser is slow to import
+
+    return (Saved(SOURCE, lead + claim.text, created) for claim in read(as_text(markdown)).claims)
