@@ -92,9 +92,7 @@ def test_a_credential_that_an_earlier_release_missed_is_taken_out(vault, monkeyp
     assert (secret.value, texts(vault)) == (key("npm"), {ID: [f"Use secret://{secret.name}"]})
 
 
-@given(
-    st.lists(st.sampled_from(["word ", "End. ", "\n\n", "字" * 90, "x" * 300]), min_size=1, max_size=30).map("".join)
-)
+@given(st.lists(st.sampled_from(["word ", "End. ", "\n\n", "字" * 90, "x" * 300]), min_size=1).map("".join))
 def test_passages_hold_all_of_a_turn_and_each_is_embedded_whole(text):
     passages = list(passages_of([Turn(b"", 0, "", "N" * 99, text)]))
     assert "".join("".join(text[each.start : each.end] for each in passages).split()) == "".join(text.split())

@@ -111,7 +111,7 @@ def _text(speaker: str, content: object) -> str:
         return spoken(blocks, "oai-mem-citation")
     # An editor puts its open files ahead of the request.
     typed = [block.split(_REQUEST, 1)[-1] for block in blocks if not block.startswith(_INSTRUCTIONS)]
-    return spoken(typed, _INSERTED)
+    return spoken([spoken([block], _INSERTED) if block.lstrip().startswith("<") else block for block in typed])
 
 
 def _roll_back(turns: list[Said], count: int) -> None:
