@@ -75,20 +75,27 @@ def memories(reply: Memories | Briefing, empty: str = "No memories.") -> None:
         for memory in near:
             _memory(memory)
     warn(reply.left_out and f"{reply.left_out:,} more left out.", reply.warning)
+    warn(vars(reply).get("hint", "").replace("`conversations`", "--conversations"))
 
 
 def _memory(memory: BriefMemory) -> None:
     dim, normal = ("\x1b[2m", "\x1b[0m") if sys.stdout.isatty() else ("", "")
     sent = vars(memory)  # a field that has its default is not worth a word
     about = [sent.get(name) for name in ("source", "discovered", "namespace", "kind")]
+    if "speaker" in sent:
+        about = [sent["source"], sent["discovered"], f'"{sent["title"]}"']
     about += [f"#{tag}" for tag in sent.get("tags", ())]
     about += [f"{name} {sent[name]}" for name in ("project", "expires", "score") if name in sent]
     about += [f"{name} {part:.3f}" for name, part in sent.get("explain", {}).items()]
     about += [f"conflicts with {rival[:SHORT_ID]}" for rival in memory.conflicts_with]
     about += [f"probably outdated by {newer[:SHORT_ID]}" for newer in memory.outdated_by]
     marks = "[quarantined] " * ("quarantined" in sent) + "[superseded] " * (sent.get("current") is False)
+    marks += f"{inert(sent['speaker'])}: " if "speaker" in sent else ""
     print(f"{dim}{memory.id[:SHORT_ID]}{normal}  {marks}{inert(memory.text)}")
     print(f"{'':{SHORT_ID}}  {dim}{inert(' · '.join(filter(None, about)))}{normal}")
+    for side in ("before", "after"):
+        for turn in sent.get(side, ()):
+            print(f"{'':{SHORT_ID}}  {dim}{side:6}  {inert(turn.speaker)}: {inert(turn.text)}{normal}")
 
 
 @contextmanager

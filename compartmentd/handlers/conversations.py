@@ -1,18 +1,24 @@
-"""Listing, reading and forgetting imported conversations."""
+"""Listing, showing and forgetting imported conversations."""
+
+from collections.abc import Iterable, Iterator
 
 from compartmentd.errors import InvalidInput
 from compartmentd.handlers import replies
 from compartmentd.handlers.request import handles
 from compartmentd.memory.call import Call
-from compartmentd.memory.conversations.transcript import transcript
-from compartmentd.memory.conversations.turns import title_of, turns_of
+from compartmentd.memory.conversations.archive import Archive, Excerpt
+from compartmentd.memory.conversations.transcript import offset_of, transcript
+from compartmentd.memory.conversations.turns import Turn, title_of, turns_of
 from compartmentd.memory.lookup import View
 from compartmentd.memory.transaction import Transaction
 from compartmentd.memory.types import Conversation, Memory, Tombstone
 from compartmentd.protocol.operations.conversations import Conversations, ListConversations, ListedConversation
-from compartmentd.protocol.operations.memories import WholeMemory
+from compartmentd.protocol.operations.memories import ListedMemory, NearbyTurn, WholeMemory
 from compartmentd.protocol.params import ARCHIVE
+from compartmentd.recall.entries import Hit
 from compartmentd.recall.text.folding import fold
+
+HIT_CHARS, NEARBY_CHARS = 1200, 400
 
 
 @handles(ListConversations)
@@ -41,6 +47,41 @@ def _listed(conversation: Conversation) -> ListedConversation:
         last_day=turns[-1].day,
         turns=len(turns),
     )
+
+
+def found(archive: Archive, hits: Iterable[Hit], shown: set[tuple[str, int]]) -> Iterator[ListedMemory]:
+    """A row for each turn that is not among those `shown`, to which it is added."""
+    for hit in hits:
+        if (excerpt := archive.excerpt(hit.row)) and (turn := (excerpt.conversation.id, excerpt.turn)) not in shown:
+            shown.add(turn)
+            yield replies.scored(_as_row(excerpt), hit)
+
+
+def _as_row(excerpt: Excerpt) -> ListedMemory:
+    conversation, turns, number, start, end = excerpt
+    turn = turns[number]
+    start = max(min((start + end - HIT_CHARS) // 2, len(turn.text) - HIT_CHARS), 0)
+    return ListedMemory(
+        id=conversation.id,
+        text=_part(turn.text, start, HIT_CHARS),
+        speaker=turn.speaker,
+        discovered=turn.day,
+        title=title_of(conversation, turns),
+        source=conversation.source,
+        project=conversation.project or None,
+        namespace=ARCHIVE,
+        offset=offset_of(turns, number) + start,
+        before=[_nearby(each, len(each.text) - NEARBY_CHARS) for each in turns[max(number - 1, 0) : number]],
+        after=[_nearby(each, 0) for each in turns[number + 1 : number + 2]],
+    )
+
+
+def _nearby(turn: Turn, start: int) -> NearbyTurn:
+    return NearbyTurn(speaker=turn.speaker, text=_part(turn.text, max(start, 0), NEARBY_CHARS))
+
+
+def _part(text: str, start: int, size: int) -> str:
+    return "…" * (start > 0) + text[start : start + size] + "…" * (start + size < len(text))
 
 
 def named(call: Call, record_id: str, view: View) -> Conversation | None:

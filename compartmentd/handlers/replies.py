@@ -59,10 +59,15 @@ def found(call: Call, hits: Iterable[Hit]) -> Iterator[ListedMemory]:
     for hit in hits:
         if memory := call.catalog.memory_at(hit.row):
             row = listed(call, memory, current=None if memory.current else False)
-            row.score, row.outdated_by = round(hit.score, 3), outdated_by(call, hit)
-            row.explain = {name: round(part, 4) + 0.0 for name, part in hit.parts.items()} or None
+            row.outdated_by = outdated_by(call, hit)
             row.project = call.project_name(memory.projects) if hit.elsewhere else None
-            yield row
+            yield scored(row, hit)
+
+
+def scored(row: ListedMemory, hit: Hit) -> ListedMemory:
+    row.score = round(hit.score, 3)
+    row.explain = {name: round(part, 4) + 0.0 for name, part in hit.parts.items()} or None
+    return row
 
 
 def outdated_by(call: Call, hit: Hit) -> list[str]:

@@ -1,18 +1,24 @@
 """Finding memories, and making the search data again."""
 
 import gc
+import heapq
 import os
+from collections.abc import Iterable
 from functools import partial
+from itertools import islice
+
+from msgspec.structs import replace
 
 from compartmentd.errors import InvalidInput
-from compartmentd.handlers import replies
+from compartmentd.handlers import conversations, replies
 from compartmentd.handlers.request import Request, handles, handles_request
-from compartmentd.memory import times
+from compartmentd.memory import archive_search, times
 from compartmentd.memory.call import Call
+from compartmentd.memory.namespaces import key
 from compartmentd.memory.relations import people_in
 from compartmentd.memory.types import PACKS, clean_tags
 from compartmentd.protocol.declare import Moment
-from compartmentd.protocol.operations.memories import Memories
+from compartmentd.protocol.operations.memories import ListedMemory, Memories
 from compartmentd.protocol.operations.search import (
     BUNDLED_MODEL,
     ListNamespaces,
@@ -22,13 +28,20 @@ from compartmentd.protocol.operations.search import (
     Reindexed,
     SearchMemories,
 )
+from compartmentd.protocol.params import ARCHIVE
 from compartmentd.recall.model.features import load_model
-from compartmentd.recall.ranking.search import Options
+from compartmentd.recall.ranking.search import MOST_MAYBE, Options
 from compartmentd.vault.progress import Progress
 
+TRY_ARCHIVE = "No memory matched. Imported conversations were not searched: try again with `conversations`."
 
-@handles(SearchMemories)
-def search(call: Call, given: SearchMemories) -> Memories:
+
+@handles_request(SearchMemories)
+def search(request: Request, given: SearchMemories) -> Memories:
+    call = request.call
+    only_archive = given.namespace is not None and key(given.namespace) == ARCHIVE
+    if in_archive := given.conversations or only_archive:
+        call.access.require_read(ARCHIVE)
     namespaces = call.spanned(given.namespace, with_packs=True)
     last_day = None if times.is_never(given.discovered_until) else given.discovered_until
     conditions = call.filter(
@@ -53,9 +66,26 @@ def search(call: Call, given: SearchMemories) -> Memories:
         related=partial(people_in, call, namespaces),
     )
     found = call.catalog.index.search(given.query, conditions, options)
-    rows = list(replies.found(call, found.hits))
-    total, ranked = len(rows) + found.left_out, bool(given.query.strip())
-    return replies.memories(call, rows, total, given.namespace, ranked=ranked, maybe=replies.found(call, found.maybe))
+    rows, maybe = list(replies.found(call, found.hits)), list(replies.found(call, found.maybe))
+    left_out, named = found.left_out, None if only_archive else given.namespace
+    if in_archive and not conditions.tags:
+        archive = archive_search.filled(call.store, Progress(request.channel.progress))
+        # Twice as many, since several passages of one turn make one row.
+        options = Options(given.top_k and 2 * given.top_k, thorough=given.thorough, explain=given.explain)
+        found = archive.index.search(given.query, replace(conditions, namespaces=[ARCHIVE]), options)
+        shown: set[tuple[str, int]] = set()
+        rows = _by_score(rows, conversations.found(archive, found.hits, shown), given.top_k)
+        maybe = _by_score(maybe, conversations.found(archive, found.maybe, shown), MOST_MAYBE)
+        left_out += found.left_out
+    reply = replies.memories(call, rows, len(rows) + left_out, named, ranked=bool(given.query.strip()), maybe=maybe)
+    if not in_archive and all(row.namespace.startswith(PACKS) for row in rows) and call.count_conversations():
+        reply.hint = TRY_ARCHIVE
+    return reply
+
+
+def _by_score(memories: list[ListedMemory], turns: Iterable[ListedMemory], limit: int | None) -> list[ListedMemory]:
+    """Each list keeps its own order."""
+    return list(islice(heapq.merge(memories, turns, key=lambda row: -(row.score or 0)), limit))
 
 
 @handles(ListRecent)
@@ -91,6 +121,7 @@ def reindex(request: Request, given: Reindex) -> Reindexed:
             raise InvalidInput(f"model: the folder's name, {os.fsdecode(given.model)!r}, is not UTF-8") from None
         featurizer = load_model(folder)
     embedded = store.reindex(request.call.author, featurizer, folder, progress, re_embed=given.re_embed)
+    embedded += archive_search.refit(store, progress, re_embed=given.re_embed)
     if given.model:
         request.state.model_problem = None
     del request.call  # which holds the old catalog. The unlock froze that out of the collector's sight

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from compartmentd.errors import CompartmentError, ReadOnly, StorageFailed, VaultDamaged, VaultLocked, VaultReplaced
 from compartmentd.memory import indexing, packs
 from compartmentd.memory.clock import Timekeeper
+from compartmentd.memory.conversations.archive import Archive
 from compartmentd.memory.indexing import labelled
 from compartmentd.memory.locks import Rank, RankedLock
 from compartmentd.memory.recovery import Recovery
@@ -56,6 +57,7 @@ class Store:
         self._grants_note = GrantsNote(vault.container.path)
         files.remove_drafts(vault.container.path)
         self.catalog, remade = indexing.load(vault.records(), featurizer)
+        self.archive = Archive(self.catalog)
         if remade and not vault.read_only and not vault.signed:  # writing would drop the signature
             try:
                 vault.save_features(remade)
@@ -145,7 +147,7 @@ class Store:
             progress.expect(self.vault.head.records)
             catalog, mended = indexing.reload(progress.over(self.vault.records()), featurizer, fresh)
             self.vault.commit_model(author, folder, mended, progress)
-            self.catalog = catalog
+            self.catalog, self.archive = catalog, Archive(catalog)
         return sum(map(bool, mended.values()))
 
     def features_of(self, record_id: str, label: str) -> bytes | None:
@@ -155,6 +157,11 @@ class Store:
             record = self.vault.read(record_id)
             return indexing.unlabelled(label, record.features if record else None)
         return None
+
+    def save_features(self, record_id: str, features: bytes) -> None:
+        with self._writer:
+            self._require_changeable()
+            self.vault.save_features({record_id: labelled(self.catalog.featurizer.label, features)})
 
     def rehearse(self, record: Record) -> Record:
         """Write a record, read it back, and leave no trace."""
@@ -258,6 +265,7 @@ class Store:
             if record.kind == Kind.TOMBSTONE and (removed := self.catalog.get(InstalledPack, record.id)):
                 self.catalog.remove_pack(packs.fact_ids(packs.unpack(removed)))
         self.catalog.apply(records)
+        self.archive.apply(records)
         if any(record.kind == Kind.GRANT for record in records):
             self.note_grants()
         for record in records:

@@ -18,6 +18,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--past", action=BooleanOptionalAction, help="superseded memories too (default: if it asks about the past)"
     )
+    parser.add_argument("--conversations", action="store_true", help="imported conversations too")
     parser.add_argument("--thorough", action="store_true", help="rescore the best candidates: slower, better order")
     parser.add_argument("--explain", action="store_true", help="show each part of a score")
 
@@ -26,5 +27,5 @@ def run(context: Context, args: Namespace) -> None:
     options = {
         name: getattr(args, name) for name in ("namespace", "tags", "top_k", "past", "thorough", "explain", *BOUNDS)
     }
-    reply = context.client.search(" ".join(args.query), **options)
+    reply = context.client.search(" ".join(args.query), conversations=args.conversations, **options)
     context.report(reply, lambda found: output.memories(found, "Nothing relevant."))

@@ -1,7 +1,6 @@
 """A conversation as one text, for reading it whole."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 
 from compartmentd.memory.conversations.turns import Turn
 
@@ -12,10 +11,9 @@ def transcript(turns: Sequence[Turn]) -> str:
     return GAP.join(lead + turn.text for lead, turn in zip(_leads(turns), turns, strict=True))
 
 
-def offsets(turns: Sequence[Turn]) -> list[int]:
-    """Where each turn's text starts in the transcript."""
-    sizes = (len(lead) + len(turn.text) + len(GAP) for lead, turn in zip(_leads(turns), turns, strict=True))
-    return [end - len(turn.text) - len(GAP) for end, turn in zip(accumulate(sizes), turns, strict=True)]
+def offset_of(turns: Sequence[Turn], number: int) -> int:
+    """Where a turn's text starts in the transcript."""
+    return len(transcript(turns[: number + 1])) - len(turns[number].text)
 
 
 def _leads(turns: Sequence[Turn]) -> list[str]:

@@ -27,6 +27,11 @@ class BriefMemory(Reply):
     project: str | None = None  # if it holds only in another one than the caller's
 
 
+class NearbyTurn(Reply):
+    speaker: str
+    text: str
+
+
 class ListedMemory(BriefMemory):
     source: str
     tags: list[str] = []
@@ -43,11 +48,18 @@ class ListedMemory(BriefMemory):
     author: str | None = None
     expired: bool | None = None
     current: bool | None = None
+    # Of a turn in an imported conversation, whose id it has.
+    title: str | None = None
+    speaker: str | None = None
+    offset: int | None = None  # of its text in the conversation's, for `get`
+    before: list[NearbyTurn] = []
+    after: list[NearbyTurn] = []
 
 
 class Memories(WithStoredText, Listing[ListedMemory]):
     results: list[ListedMemory]
     maybe: list[ListedMemory] = []  # a search's near misses
+    hint: str | None = None  # where else to look
     truncated: bool = False
     left_out: int = 0
 

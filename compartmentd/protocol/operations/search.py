@@ -39,6 +39,7 @@ class SearchMemories(
     discovered_since: Moment | None = None
     discovered_until: Moment | None = None
     past: bool | None = optional(doc="Superseded ones too")
+    conversations: bool = optional(doc="Imported chats too", default=False)
     thorough: bool = optional(doc="Slower, better order", default=False)
     explain: bool = optional(doc="Give each part of a score", default=False, owner_only=True)
     quarantined: bool = optional(doc="False leaves quarantined memories out", default=True, owner_only=True)
