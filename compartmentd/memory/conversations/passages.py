@@ -16,6 +16,7 @@ from compartmentd.vault.progress import STEP, Progress
 
 MAX_SPEAKER = 40
 _GAPS = [re.compile(gap, re.DOTALL) for gap in (r".*\n\s*\n", r".*(?:\n|[.!?]\s|[。！？])", r".*\s")]  # the best first
+_NAMED = re.compile(r"[^\W\d_]{2,20}: ")
 _decode = msgpack.Decoder(dict[bytes, bytes]).decode
 
 Features = dict[bytes, bytes]
@@ -46,7 +47,9 @@ def passages_of(turns: Sequence[Turn]) -> Iterator[Passage]:
 
 
 def worded(turn: Turn, start: int, end: int) -> str:
-    return f"{turn.speaker[:MAX_SPEAKER]}: {turn.text[start:end].strip()}"
+    """As `Name: what they said`, the form that ranking was fitted to. A line of a pasted dialogue has it already."""
+    said = turn.text[start:end].strip()
+    return said if _NAMED.match(said) else f"{turn.speaker[:MAX_SPEAKER]}: {said}"
 
 
 def unpacked(features: bytes | None) -> Features:
