@@ -72,7 +72,7 @@ def search(request: Request, given: SearchMemories) -> Memories:
         archive = archive_search.filled(call.store, Progress(request.channel.progress))
         # Twice as many, since several passages of one turn make one row.
         options = Options(given.top_k and 2 * given.top_k, thorough=given.thorough, explain=given.explain)
-        found = archive.index.search(given.query, replace(conditions, namespaces=[ARCHIVE]), options)
+        found = archive.index.search(given.query, replace(conditions, namespaces=[ARCHIVE], quarantined=True), options)
         shown: set[tuple[str, int]] = set()
         rows = _by_score(rows, conversations.found(archive, found.hits, shown), given.top_k)
         maybe = _by_score(maybe, conversations.found(archive, found.maybe, shown), MOST_MAYBE)

@@ -25,13 +25,14 @@ def filled(store: Store, progress: Progress) -> Archive:
             passages = list(passages_of(turns))
             features, is_new = _features(store, catalog, conversation, passages, progress)
             with store.still():
+                store.require_open()
                 if record_id in archive.waiting and catalog.value(record_id) == conversation:
                     archive.add(conversation, turns, passages, features)
-            if is_new and not store.vault.signed:  # writing would drop the signature
-                try:
-                    _save(store, catalog, conversation, features)
-                except (ReadOnly, StorageFailed, VaultDamaged) as error:
-                    logging.warning("a conversation's rebuilt search data was not saved: %s", error.code)
+                if is_new and not store.vault.signed:  # writing would drop the signature
+                    try:
+                        _save(store, catalog, conversation, features)
+                    except (ReadOnly, StorageFailed, VaultDamaged) as error:
+                        logging.warning("a conversation's rebuilt search data was not saved: %s", error.code)
     return archive
 
 

@@ -68,6 +68,8 @@ def items(value: object) -> Iterator[object]:
         yield {"subject": record.get("source"), "predicate": record["relationship"], "object": target}
     elif "relationtype" in record:
         yield {"subject": record.get("from"), "predicate": record["relationtype"], "object": record.get("to")}
+    elif "mapping" in record or "chat_messages" in record:
+        raise InvalidInput("it is from a chat export; name that export's own file, not a pipe or a mixed file")
     elif "observations" in record or "entitytype" in record:
         yield from _from_entity(record)
     else:

@@ -84,6 +84,8 @@ def test_a_restricted_caller_needs_a_rule_that_names_the_archive(archive):
 def test_the_archive_is_whole_in_every_copy_and_what_is_forgotten_stays_so(archive, home):
     archive.confirmed("export", sealed := archive.path / "sealed")
     assert counts(home.json("import", sealed, "--passphrase-stdin", stdin=PASSPHRASE))["secrets"] == 1
+    archive.confirmed("export", plain := archive.path / "plain.jsonl", "--plaintext")
+    assert counts(home.json("import", plain)) == {"duplicates": 3}
     with archive.client() as source, home.client() as client:
         assert client.call("conversations") == source.call("conversations")
         home.run("rekey", "--passphrase-stdin", "--new-passphrase-stdin", stdin=f"{PASSPHRASE}\n{PASSPHRASE}\n")

@@ -204,3 +204,15 @@ def test_any_text_is_read_wherever_the_reads_fall(text, step, bom):
     file.step = step
     (found,) = exports.Export().read(file, exports.CONVERSATIONS)
     assert found.turns[0].text == f"<{text}>".replace("\ud83d", "?")
+
+
+def test_an_unpacked_export_is_known_by_its_files_and_a_folder_of_notes_by_its_notes(tmp_path):
+    save(tmp_path / "logs/events.jsonl", [{"type": "click", "sessionId": "1"}])
+    save(tmp_path / "memory.json", [{"content": "Has a dog."}])
+    (tmp_path / "plans.md").write_text("A note, or an attachment")
+    (tmp_path / "conversations.json").write_text("<html>")
+    assert (sources.find(tmp_path), sources.is_for_notes(tmp_path)) == ([], True)
+    save(tmp_path / "user.json", {})
+    assert not sources.is_for_notes(tmp_path)
+    assert ["not valid JSON" in fault.why for fault in read(tmp_path, Fault)] == [True]
+    assert [each.text for each in read(tmp_path, Saved)] == ["Has a dog."]

@@ -100,5 +100,5 @@ def _entry(turn: Turn, features: bytes) -> IndexEntry:
         importance=0.5,
         from_pack=False,
         opinion=False,
-        quarantined=False,
+        quarantined=True,  # nobody vouches for a turn, so none replaces another or says who the owner is
     )

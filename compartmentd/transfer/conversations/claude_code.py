@@ -31,7 +31,8 @@ _INTERRUPTED = re.compile(r"\[Request interrupted by user[^]]*]")
 
 
 def is_entry(entry: Json) -> bool:
-    return "type" in entry and ("sessionId" in entry or "parentUuid" in entry)
+    is_message = entry.get("type") in ("user", "assistant") and "message" in entry
+    return entry.keys() >= {"uuid", "parentUuid"} or (is_message and "sessionId" in entry)
 
 
 def conversation(entries: Iterable[Json], name: str) -> Chat:

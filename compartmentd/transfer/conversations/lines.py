@@ -1,6 +1,7 @@
 """The lines of a transcript, each a JSON object."""
 
 import json
+import math
 from collections.abc import Iterator
 from typing import IO
 
@@ -9,10 +10,10 @@ from compartmentd.transfer.conversations.chats import Fault, Json, as_object
 MAX_LINE = 64 << 20
 
 
-def entries(file: IO[bytes], faults: list[Fault]) -> Iterator[Json]:
+def entries(file: IO[bytes], faults: list[Fault], most_lines: float = math.inf) -> Iterator[Json]:
     """A last line without its end is still being written, and is no fault."""
     number = 0
-    while line := file.readline(MAX_LINE):
+    while number < most_lines and (line := file.readline(MAX_LINE)):
         number += 1
         if len(line) == MAX_LINE:  # only a tool's output or an attachment is so long
             while line and not line.endswith(b"\n"):

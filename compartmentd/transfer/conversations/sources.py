@@ -6,7 +6,6 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
@@ -18,6 +17,7 @@ from compartmentd.transfer.conversations.lines import entries
 
 ZIP, EXPORT, CLAUDE_CODE, CODEX = "zip", "export", "claude-code", "codex"
 FIRST_LINES = 50
+ACCOUNT_FILES = ("user.json", "users.json", "chat.html")
 NOT_ENTERED = ("node_modules", "subagents", "__MACOSX")
 _ORDER = (exports.PROJECTS, exports.MEMORIES, exports.CONVERSATIONS, None)
 _AGAIN = "download the export again"
@@ -59,7 +59,16 @@ def is_for_notes(folder: Path) -> bool:
     names = os.listdir(folder)
     notes = (Path(name).stem for name in names if name.lower().endswith(MARKDOWN_SUFFIXES))
     has_notes = ".obsidian" in names or any(stem == "MEMORY" or not stem.isupper() for stem in notes)
-    return has_notes and {"user.json", "users.json", "chat.html"}.isdisjoint(names)
+    return has_notes and not _has_account(folder)
+
+
+def _has_account(folder: Path) -> bool:
+    return any((folder / name).exists() for name in ACCOUNT_FILES) and any(folder.glob("conversations*.json"))
+
+
+def _is_export(path: Path) -> bool:
+    with path.open("rb") as file:
+        return exports.is_export(file)
 
 
 def _source(path: Path, *, named: bool) -> Source | None:
@@ -74,14 +83,15 @@ def _source(path: Path, *, named: bool) -> Source | None:
         file.seek(0)
         if exports.is_export(file):
             return Source(path, EXPORT, size, part or exports.CONVERSATIONS)
-        if not named and part:  # its name and its neighbours are all that tell
-            is_beside = (path.parent / "conversations.json").exists() or part == exports.PROJECTS
-            return Source(path, EXPORT, size, part) if is_beside and part != exports.CONVERSATIONS else None
+        if not named and part:  # only its name and its neighbours tell
+            is_export = part == exports.PROJECTS or _has_account(path.parent)
+            is_export |= part == exports.MEMORIES and any(map(_is_export, path.parent.glob("conversations*.json")))
+            return Source(path, EXPORT, size, part) if is_export else None
     with _open(path) as file, suppress(*_damage()):
         if not file.read(4096).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
             return None
         file.seek(0)
-        for entry in islice(entries(file, []), FIRST_LINES):
+        for entry in entries(file, [], FIRST_LINES):
             if "text" in entry:
                 break
             if codex.is_head(entry):

@@ -55,6 +55,16 @@ def make_keyfile(home, keyfile):
     home.run("lock", "--sign")
 
 
+def make_conversations(home):
+    said = {"Ana": "The kiln's log is at postgres://kiln:x7Kq2mVd9RtLw4Zp@db.example.com/app", "林": "周五开窑"}
+    turns = [{"speaker": name, "text": text, "created": "2026-03-06T09:30"} for name, text in said.items()]
+    chats = [{"id": name, "title": name, "project": "pottery", "turns": turns} for name in ("Kiln", "Doomed")]
+    (home.path / "chats.json").write_text(json.dumps(chats))
+    home.init().run("import", "chats.json")
+    home.run("forget", home.json("conversations", "Doomed")["results"][0]["id"])
+    home.run("lock")
+
+
 def freeze(home, out, passphrase, keyfile=None):
     with out.open("xb") as file:
         file.write(home.vault.read_bytes())
@@ -71,3 +81,6 @@ if __name__ == "__main__":
     with Home() as home:
         make_keyfile(home, folder / "keyfile.bin")
         freeze(home, folder / "keyfile.vault", KEYFILE_PASSPHRASE, folder / "keyfile.bin")
+    with Home() as home:
+        make_conversations(home)
+        freeze(home, folder / "conversations.vault", PASSPHRASE)

@@ -18,7 +18,7 @@ from nacl.exceptions import CryptoError
 
 TABLES = ("header", "head", "keys", "records", "audit", "spare")
 SUMMED = {"header": b"H", "spare": b"H", "keys": b"K", "records": b"B", "audit": b"A"}
-KINDS = ("tombstone", "memory", "relation", "secret", "grant", "pack")
+KINDS = ("tombstone", "memory", "relation", "secret", "grant", "pack", "conversation")
 
 
 class Refused(Exception):
@@ -84,7 +84,7 @@ class Reader:
         self.header = self._header()
         self.master = self._master(passphrase, keyfile)
         self.head = msgpack.unpackb(unseal(self.subkey("head"), self.boxes["head"][1], self.ad(b"T", 1)))
-        require(not self.head["requires"], "a required feature is unknown")
+        require(set(self.head["requires"]) <= {"conversations"}, "a required feature is unknown")
         require(self.tally() == (self.head["rows"], self.head["sum"]), "the rows do not add up to the head")
         self.records = self._records()
         self.audit = self._audit()

@@ -3,9 +3,11 @@
 import json
 import shutil
 import sqlite3
+import zlib
 from contextlib import closing
 from pathlib import Path
 
+import msgpack
 import pytest
 
 from harness import PASSPHRASE
@@ -13,6 +15,7 @@ from tests.vault.format.reader import KINDS, Reader, Refused, WrongCredential
 
 FOLDER = Path(__file__).with_name("samples")
 CREDENTIALS = {"plain": (PASSPHRASE, None), "keyfile": ("five cafés by the 河", FOLDER / "keyfile.bin")}
+CREDENTIALS["conversations"] = CREDENTIALS["plain"]
 
 
 def expected(name):
@@ -30,8 +33,8 @@ def test_the_reader_opens_a_sample_whole(name):
     assert [entry["action"] for entry in reader.audit.values()] == expected(name)["actions"]
 
 
-def test_the_plain_sample_has_every_kind_of_record_and_a_merge():
-    assert all(values("plain", kind) for kind in KINDS)
+def test_the_samples_have_every_kind_of_record_and_a_merge():
+    assert all(values("plain", kind) or values("conversations", kind) for kind in KINDS)
     assert any(len(entry["parents"]) == 2 for entry in Reader(FOLDER / "plain.vault", PASSPHRASE).audit.values())
 
 
@@ -64,6 +67,13 @@ def test_the_daemon_opens_a_sample_whole(name, empty_home):
             assert memory.items() <= client.call("get", record_id=record_id).items()
             found = [hit["id"] for hit in client.call("search", query=memory["text"], top_k=3)["results"]]
             assert (record_id in found) == ("superseded_by" not in memory)
+        for record_id, conversation in values(name, "conversation").items():
+            transcript = client.call("get", record_id=record_id)["text"]
+            for *_, speaker, text in msgpack.unpackb(zlib.decompress(bytes.fromhex(conversation["turns"]))):
+                assert f"{speaker}: {text}" in transcript
+                assert (
+                    client.call("search", query=text, namespace="@conversations", top_k=1)["results"][0]["text"] == text
+                )
         relations = {each["id"]: each["object"] for each in client.call("relations")["relations"]}
         assert relations == {key: each["object"] for key, each in values(name, "relation").items()}
         for secret in values(name, "secret").values():
