@@ -72,7 +72,7 @@ def test_claudes_export_has_branches_projects_and_memories(tmp_path):
     remembered = {
         "conversations_memory": "Mira bakes bread.",
         "project_memories": {"p": "The shop opens in May."},
-        "memory_files": [{"path": "/x.md", "content": "- Mira has a cat named Bao"}],
+        "memory_files": [{"path": "/people/Mira.md", "content": "- Has a cat named Bao"}],
     }
     parts = {
         "conversations.json": chats,
@@ -90,7 +90,7 @@ def test_claudes_export_has_branches_projects_and_memories(tmp_path):
             ("", ["User: Plain"]),
         ]
         texts = [each.text for each in read(path, Saved)]
-        assert texts == ["Mira bakes bread.", "Project Shop: The shop opens in May.", "Mira has a cat named Bao"]
+        assert texts == ["Mira bakes bread.", "Project Shop: The shop opens in May.", "Mira: Has a cat named Bao"]
         assert read(path, Fault) == []
 
 

@@ -1,6 +1,7 @@
 """Claude's data export: conversations, projects, and what it remembers, which is Markdown."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import PurePath
 from typing import NamedTuple
 
 from compartmentd.errors import InvalidInput
@@ -69,10 +70,12 @@ def memories(record: Json, projects: Mapping[str, str]) -> Iterator[Saved]:
     for project, text in as_object(record.get("project_memories")).items():
         yield from _claims(text, f"Project {projects[project]}: " if projects.get(project) else "")
     for file in map(as_object, as_list(record.get("memory_files"))):
-        yield from _claims(file.get("content"), created=instant(file.get("updated_at")))
+        name = as_text(file.get("path")).strip("/")  # it may be all that names the file's subject
+        yield from _claims(file.get("content"), name=name, created=instant(file.get("updated_at")))
 
 
-def _claims(markdown: object, lead: str = "", created: float | None = None) -> Iterator[Saved]:
-    from compartmentd.transfer.markdown_claims import read  # its parser is slow to import
+def _claims(markdown: object, lead: str = "", name: str = "", created: float | None = None) -> Iterator[Saved]:
+    from compartmentd.transfer.markdown.claims import read  # its parser is slow to import
 
-    return (Saved(SOURCE, lead + claim.text, created) for claim in read(as_text(markdown)).claims)
+    note = read(as_text(markdown), PurePath(name or "MEMORY.md"))
+    return (Saved(SOURCE, lead + claim.text, created) for claim in note.claims)
