@@ -23,7 +23,7 @@ NOTES = ("chat", "friends", "reading")
 MOST_CANDIDATES = 64
 SEEDS = 3
 # What the cut-offs are set to give on these lives: see `cutoff`.
-SEARCH, HOOK, WITH_MAYBE = (0.9, 1.2), (0.962, 0.9), 2.0
+SEARCH, HOOK, WITH_MAYBE = (0.885, 1.25), (0.965, 0.85), 2.0
 
 
 class Case(NamedTuple):
@@ -111,6 +111,8 @@ def variants(all_lives: list[Life]) -> Iterator[tuple[Life, bool]]:
         ]
         quiz = [Question(q.text, "none", why="world") for q in rng.sample(rng.choice(shaped["reading"]).questions, 6)]
         yield life, True
+        if life.shape == "drill":
+            continue
         yield from ((tiny(life, rng), False) for _ in range(4))
         yield unanswered(life, rng), False
         yield with_decoys(life, names, rng), False

@@ -16,8 +16,7 @@ from compartmentd.memory.relations import people_in
 from compartmentd.memory.types import Memory
 from compartmentd.protocol.operations.briefings import TAG, Briefing, GetBriefing, Remind, Reminder
 from compartmentd.protocol.operations.memories import BriefMemory
-from compartmentd.recall.entries import Filter, Hit
-from compartmentd.recall.ranking.search import Options
+from compartmentd.recall.entries import Filter, Hit, Options
 from compartmentd.vault.vault import BEHIND
 
 SHORTEST_ITEM = 70  # characters that an id and the shortest text take

@@ -29,8 +29,9 @@ from compartmentd.protocol.operations.search import (
     SearchMemories,
 )
 from compartmentd.protocol.params import ARCHIVE
+from compartmentd.recall.entries import Options
 from compartmentd.recall.model.features import load_model
-from compartmentd.recall.ranking.search import MOST_MAYBE, Options
+from compartmentd.recall.ranking.choice import MOST_MAYBE
 from compartmentd.vault.progress import Progress
 
 TRY_ARCHIVE = "No memory matched. Imported conversations were not searched: try again with `conversations`."

@@ -12,7 +12,7 @@ from compartmentd.memory.transaction import random_id
 from compartmentd.memory.types import Memory
 from compartmentd.protocol.operations.selftest import FailedCheck, SelfTest, TestResults
 from compartmentd.protocol.params import MAIN
-from compartmentd.recall.ranking.search import Options
+from compartmentd.recall.entries import Options
 from compartmentd.vault import cipher
 from compartmentd.vault.records import Kind, Record
 

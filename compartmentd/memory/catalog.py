@@ -14,6 +14,7 @@ import msgspec
 from compartmentd.memory import types
 from compartmentd.memory.counts import Counts
 from compartmentd.memory.lookup import Key, KeyTable, View
+from compartmentd.memory.projects import is_named_in
 from compartmentd.memory.types import Grant, Memory, Tombstone, Value
 from compartmentd.recall.entries import IndexEntry
 from compartmentd.recall.index import Index
@@ -172,5 +173,5 @@ def _entry(memory: Memory, features: bytes) -> IndexEntry:
         quarantined=memory.quarantined,
         superseded=not memory.current,
         projects=() if memory.scope == "everywhere" else memory.projects,
-        local=memory.scope == "project",
+        local=memory.scope == "project" or any(is_named_in(label, memory.text) for label in memory.projects),
     )

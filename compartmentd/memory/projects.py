@@ -35,6 +35,11 @@ def name_of(label: str) -> str:
     return label.partition("/")[2]
 
 
+def is_named_in(label: str, text: str) -> bool:
+    name, text = name_of(label).casefold(), text.casefold()
+    return name in text and re.search(rf"(?<![a-z\d]){re.escape(name)}(?![a-z\d])", text) is not None
+
+
 class Project:
     """The caller's, with every mark that `known` labels tie to its own.
 

@@ -1,12 +1,13 @@
 """What goes into the index and what comes out."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime, tzinfo
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import msgspec
 
 Projects = tuple[str, ...]
+Related = Callable[[Collection[str], Collection[int]], Iterable[str]]  # from roles and the owner's terms to names
 
 
 class IndexEntry(msgspec.Struct, gc=False):
@@ -22,7 +23,7 @@ class IndexEntry(msgspec.Struct, gc=False):
     quarantined: bool
     superseded: bool = False
     projects: Projects = ()  # where it was stored, unless it was said to hold everywhere
-    local: bool = False  # it was said to hold only there
+    local: bool = False  # it was said to hold only there, or names that project
 
 
 class Place(Protocol):
@@ -53,6 +54,16 @@ class Filter(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def today(self) -> date:
         return datetime.fromtimestamp(self.now, self.zone).date()
+
+
+class Options(NamedTuple):
+    top_k: int | None = None  # that many, however poor
+    past: bool | None = None  # whether superseded rows are searched too; None leaves it to the query
+    unasked: bool = False  # for a hook, which must be surer
+    thorough: bool = False
+    explain: bool = False
+    half_lives: Mapping[str, float] = {}
+    related: Related = lambda roles, owner: ()
 
 
 class Hit(msgspec.Struct):

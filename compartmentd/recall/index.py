@@ -7,19 +7,19 @@ import numpy as np
 from msgspec.structs import replace
 
 from compartmentd.recall.arrays import Ints, largest
-from compartmentd.recall.entries import Filter, Found, Hit, IndexEntry
+from compartmentd.recall.entries import Filter, Found, Hit, IndexEntry, Options
 from compartmentd.recall.model.features import Featurizer, passage
 from compartmentd.recall.ranking import people
 from compartmentd.recall.ranking.briefing import briefing
 from compartmentd.recall.ranking.changes import verdicts
-from compartmentd.recall.ranking.search import Options, Search
+from compartmentd.recall.ranking.search import Search
 from compartmentd.recall.storage.table import Table
 
 LISTED = 20
 PLAIN = Options()
 # A rival is sought among the latest memories and those that share the most words, so a store's cost stays level.
 RECENT_RIVALS, WORDY_RIVALS = 2000, 200
-MAY_REPLACE = 0.3  # lower than in a search, since the agent judges
+MAY_REPLACE = 0.2  # lower than in a search, since the agent judges
 MOST_IN_BRIEFING = 500
 
 

@@ -83,6 +83,33 @@ def test_what_is_about_the_person_holds_in_every_project(life):
     assert "project" not in life.agents["ledger"].call("memory_search", query="Am I a vegetarian?")["results"][0]
 
 
+def test_a_convention_stays_in_its_project_however_it_is_worded(home):
+    kiln, ferry = (new_repository(home.path / name) for name in ("kiln", "ferry"))
+    home.shim().store("Commit messages are written in English.", discovered=ago(30))
+    agent = home.shim(cwd=kiln)
+    agent.store("Commit messages are now written in Italian.", scope="project")
+    agent.store("The user wants to commit straight to main in this project.")
+    for text in (
+        "For kiln, the user wants no docstrings.",
+        "We use Tailwind for styling.",
+        "Priya owns the payments module.",
+    ):
+        agent.store(text)
+    assert hook(home, ferry).count("[memory") == 1 and hook(home, kiln).count("[memory") == 6
+    first = home.shim(cwd=ferry).call("memory_search", query="what language are commit messages in")["results"][0]
+    assert "English" in first["text"] and "outdated_by" not in first
+
+
+def test_a_change_outdates_nothing_else_about_the_same_person(home):
+    agent = home.shim()
+    for text in ("Dario uses Neovim.", "Dario drives a Fiat Panda.", "Dario is a backend engineer in Trieste."):
+        agent.store(text, discovered=ago(50))
+    agent.store("Dario switched from Neovim to Zed.")
+    assert texts(row for row in agent.call("memory_context")["results"] if "outdated_by" in row) == [
+        "Dario uses Neovim."
+    ]
+
+
 def test_scope_overrules_the_guess(home):
     here, there = (new_repository(home.path / name) for name in ("here", "there"))
     agent = home.shim(cwd=here)
@@ -173,7 +200,8 @@ def test_tomorrow_is_the_clients(home):
 def test_the_owner_sees_and_corrects_who_they_are_taken_to_be(life):
     question = "What am I allergic to?"
     assert life.json("owner") == {"names": ["Odile"], "stated": False}
-    assert life.run("owner", "Bastien Roy").stdout == "You are Bastien Roy.\n"
+    assert life.run("owner", "Dr. Bastien Roy").stdout == "You are Dr. Bastien Roy.\n"
+    life.run("owner", "", status=2)
     assert life.agent.search(question)[0] == HOME_LIFE["other_allergy"]
     assert life.json("owner", "Odile", "奥迪") == {"names": ["Odile", "奥迪"], "stated": True}
     assert "suggest that you are Odile" in life.run("owner", "--guess").stdout

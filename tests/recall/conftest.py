@@ -5,10 +5,9 @@ from functools import cache
 import msgspec
 import pytest
 
-from compartmentd.recall.entries import Filter, IndexEntry
+from compartmentd.recall.entries import Filter, IndexEntry, Options
 from compartmentd.recall.index import Index
 from compartmentd.recall.model.features import Featurizer
-from compartmentd.recall.ranking.search import Options
 
 NOW = 1_800_000_000.0
 TODAY = date.fromtimestamp(NOW).toordinal()

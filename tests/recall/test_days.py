@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from compartmentd.recall.text.days import mentions
 from compartmentd.recall.text.languages import meanings_in, roles_in
-from compartmentd.recall.text.people import in_role, name_term, with_name
+from compartmentd.recall.text.people import in_role, name_term, plain_owner, with_name
 
 FRIDAY = date(2027, 1, 15)
 
@@ -85,3 +85,18 @@ def test_the_name_in_a_role_is_the_owners_own(text, name):
 def test_a_role_gives_its_place_to_a_name():
     assert with_name("what does my wife teach", "Maren") == "what does Maren teach"
     assert roles_in("my mother-in-law") == ["in_law"] and roles_in("tell me") == [] and roles_in("me toi") == ["mother"]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("The user's name is Dario Fenn", "Dario"),
+        ("La usuaria se llama Inés", "Inés"),
+        ("用户叫林芳。", "林芳"),
+        ("Agata is Marek's wife", "Marek"),
+        ("The user's dog is called Burek", ""),
+        ("The user's bank is called Nordea", ""),
+    ],
+)
+def test_a_text_may_say_plainly_who_the_owner_is(text, name):
+    assert plain_owner(text, meanings_in(text))[0] == name

@@ -14,6 +14,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
+    if not all(map(str.strip, args.names)):
+        raise InvalidInput("a name cannot be blank", "to forget the names that you gave, use --guess")
     if args.names and args.guess:
         raise InvalidInput("give names or --guess, not both")
     context.report(context.client.call(SetOwner(names=args.names) if args.names or args.guess else GetOwner()), _show)

@@ -24,7 +24,7 @@ from compartmentd.recall.model.traits import CERTAIN, TRAITS, Says
 from compartmentd.recall.text.days import Form, Mention, mentions
 from compartmentd.recall.text.folding import without_excess_marks
 from compartmentd.recall.text.languages import meanings_in
-from compartmentd.recall.text.people import name_among, name_term, role_forms
+from compartmentd.recall.text.people import name_among, name_term, plain_owner, role_forms
 from compartmentd.recall.text.terms import analyse, term_of
 
 ANALYSER = 5
@@ -155,14 +155,17 @@ def _as_embedded(text: str) -> str:
 
 def _details(text: str, meanings: list[str], encoded: Encoded, name: str) -> bytes:
     days = mentions(text, meanings)
-    likely = sigmoid(np.array([*encoded.traits[: len(Says)].tolist(), encoded.names_owner.max() if name else -np.inf]))
+    guessed = name, float(sigmoid(encoded.names_owner).max()) if name else 0
+    name, vote = max(guessed, plain_owner(text, meanings), key=lambda each: each[1])
+    likely = [*sigmoid(encoded.traits[: len(Says)]).tolist(), vote]
+    likely[Says.GENERAL] *= "this_project" not in meanings
     holds = (
         "user" in meanings,
         "amount" in meanings or DIGIT.search(text),
         days or not {"time", "coming", "lately"}.isdisjoint(meanings) or CLOCK.search(text),
         QUESTION_MARK.search(text),
     )
-    traits = [round(CERTAIN * each) for each in (*likely.tolist(), *map(bool, holds))]
+    traits = [round(CERTAIN * each) for each in (*likely, *map(bool, holds))]
     forms, numbers = zip(*(days + [NO_MENTION] * MOST_MENTIONS)[:MOST_MENTIONS], strict=True)
     return _DETAILS.pack(*traits, name_term(name), *forms, *numbers)
 

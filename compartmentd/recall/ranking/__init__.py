@@ -1,1 +1,1 @@
-"""A search in four steps: `candidates`, their `signals`, the fitted `models`, and `selection`. `search` runs them."""
+"""A search in four steps: `candidates`, their `signals`, the fitted `models`, and the `choice`. `search` runs them."""

@@ -9,9 +9,8 @@ from compartmentd.recall.arrays import Bools, Floats, Ints, largest
 from compartmentd.recall.entries import Filter, Hit
 from compartmentd.recall.model.traits import CERTAIN, Holds, Says
 from compartmentd.recall.ranking import timing
-from compartmentd.recall.ranking.changes import verdicts
+from compartmentd.recall.ranking.changes import replacements, verdicts, with_successors
 from compartmentd.recall.ranking.people import TextOf, owner_terms
-from compartmentd.recall.ranking.selection import replacements, with_successors
 from compartmentd.recall.storage.table import Table
 from compartmentd.recall.text.likeness import repeats
 
@@ -56,14 +55,14 @@ def _by_need(
         return list(places[largest(values[places], most)].tolist())
 
     is_user = names_owner | (traits[Holds.USER] > 0)
-    who = best(traits[Says.WHO] >= LIKELY, traits[Says.WHO] + weight + is_user, MOST_WHO)
+    who = best(traits[Says.WHO] >= LIKELY / 2, traits[Says.WHO] + weight + is_user, MOST_WHO)
     coming = best((until >= 0) & (until <= COMING_DAYS) & (traits[Says.LOG] < LIKELY), weight - until, MOST_COMING)
     last_work = best(is_work & (newness >= newness[is_work].max(initial=0) - LAST_WORK_DAYS), newness, MOST_LAST_WORK)
     rules = best(~here & (traits[Says.RULE] + traits[Says.TASTE] >= LIKELY), weight + traits[Says.RULE] / 2)
     conventions = best(here & ~is_work, weight + traits[Says.RULE] / 4)
     essential = best((importance >= np.float32(ESSENTIAL)) & ~is_over, worth)
-    yield from (*who[:1], *essential)
-    in_turn = chain.from_iterable(zip_longest(who[1:], coming, last_work, conventions, rules))
+    yield from (*who[:2], *essential)
+    in_turn = chain.from_iterable(zip_longest(who[2:], coming, last_work, conventions, rules))
     # What is new and of no section has a turn too, once each section has had a few.
     sections = [place for place in in_turn if place is not None]
     rest = largest(worth - is_over, limit).tolist()
@@ -75,7 +74,13 @@ def _once_each(table: Table, filter: Filter, slots: list[int], text_of: Callable
     """Of those that say the same, the later one stands where the first did."""
     array = np.array(slots, np.intp)
     between = table.cosines(table.vectors.values[array], array)
-    array = array[repeats(lambda at: text_of(slots[at]), between, np.arange(len(slots))) == 0]
+    array = array[~repeats(lambda at: text_of(slots[at]), between, np.arange(len(slots)))]
     judged = verdicts(table, filter.place, array, array)
     later = {each.older: each.newer for each in judged if each.repeats >= max(REPEATS, each.replaces)}
+    # The same words in another order, if they are no copy, say something else: "tea over coffee".
+    later = {older: newer for older, newer in later.items() if _terms(table, older) != _terms(table, newer)}
     return list(dict.fromkeys(later.get(slot, slot) for slot in array.tolist()))
+
+
+def _terms(table: Table, slot: int) -> set[int]:
+    return set(table.keywords.terms.of(slot)[: table.text_terms.values[slot]].tolist())

@@ -7,7 +7,7 @@ import numkong
 import numpy as np
 
 from compartmentd.recall.arrays import Bools, Floats, Ints, sigmoid
-from compartmentd.recall.entries import Place
+from compartmentd.recall.entries import Hit, Place
 from compartmentd.recall.model.encoder import SENSE_BITS
 from compartmentd.recall.model.traits import CERTAIN, TRAITS, Says
 from compartmentd.recall.ranking.models import fitted, matrix
@@ -17,7 +17,9 @@ from compartmentd.recall.storage.table import Table
 NEAREST = 3
 # Few changes are farther from what they replace than this cosine, or this much farther if they tell of a change.
 NEAR, IF_CHANGED = 0.68, 0.1
-SAME_MATTER = 0.86
+SAME_MATTER = 0.77
+REPLACES = 0.4  # a chance
+MOST_STEPS = 4  # a newer memory may itself be replaced
 
 
 class Pairs(NamedTuple):
@@ -27,6 +29,7 @@ class Pairs(NamedTuple):
     newer: Ints
     cosines: Floats
     leads: Floats  # over the nearest other neighbour
+    other_leads: Floats  # the same, for the one that was found
     ranks: Ints
     same_project: Bools
 
@@ -54,7 +57,9 @@ def pairs_near(table: Table, place: Place | None, slots: Ints, among: Ints, *, a
     one, other = slots[which], among[np.array(nearest, np.intp).reshape(near.shape)[ranks, which]]
     older, newer = (other, one) if as_newer else (one, other)
     same_project = table.same_project(place, older, newer)
-    wanted = same_project | table.general.values[older] | table.general.values[newer]
+    # What holds in one project replaces a general memory only there.
+    is_local_change = table.general.values[older] & (table.here(place, newer) if place else True)
+    wanted = same_project | table.general.values[newer] | is_local_change
     wanted &= near[ranks, which] + IF_CHANGED / CERTAIN * table.traits.values[newer, Says.CHANGE] >= NEAR
     if not as_newer:
         ahead = table.newness(newer) - table.newness(older)
@@ -62,7 +67,13 @@ def pairs_near(table: Table, place: Place | None, slots: Ints, among: Ints, *, a
         # Or a stranger's message, or a web page, could put itself ahead of what the user said.
         wanted &= (table.namespace.values[older] == table.namespace.values[newer]) & ~table.quarantined.values[newer]
     leads = near[ranks, which] - np.maximum(near[(ranks == 0).astype(np.intp), which], NEAR - IF_CHANGED)
-    return Pairs._make(column[wanted] for column in (older, newer, near[ranks, which], leads, ranks, same_project))
+    one, other, cosine = one[wanted], other[wanted], near[ranks, which][wanted]
+    # "Switched to Zed" is near to "drives a Fiat" for want of anything nearer, but is itself far nearer to "uses Vim".
+    back = table.cosines(table.vectors.values[other], among) if len(other) else np.zeros((0, 0))
+    if len(other):
+        back[(table.row.values[other, None] == table.row.values[among]) | (one[:, None] == among)] = 0
+    other_leads = cosine - back.max(axis=1, initial=NEAR - IF_CHANGED)
+    return Pairs(older[wanted], newer[wanted], cosine, leads[wanted], other_leads, ranks[wanted], same_project[wanted])
 
 
 def signals(table: Table, pairs: Pairs) -> Signals:
@@ -73,6 +84,8 @@ def signals(table: Table, pairs: Pairs) -> Signals:
     return {
         "cosine": pairs.cosines,
         "lead": pairs.leads,
+        "other_lead": pairs.other_leads,
+        "least_lead": np.minimum(pairs.leads, pairs.other_leads),
         "rank": pairs.ranks,
         "same_day": days <= 0,
         "same_project": pairs.same_project,
@@ -129,3 +142,45 @@ def verdicts(table: Table, place: Place | None, slots: Ints, among: Ints, *, as_
     chances[opinions, 0] = np.maximum(chances[opinions, 0], 0.5)
     judged = map(Verdict, pairs.older.tolist(), pairs.newer.tolist(), *chances.T.tolist(), strict=True)
     return sorted(judged, key=lambda verdict: -verdict.replaces)
+
+
+def replacements(table: Table, place: Place | None, slots: list[int], among: Ints) -> dict[int, list[int]]:
+    """For these slots and their successors, the later slots that seem to replace each, likeliest first."""
+    later: dict[int, list[int]] = {}
+    for _ in range(MOST_STEPS):
+        later |= {slot: [] for slot in slots}
+        for verdict in verdicts(table, place, np.array(slots, np.intp), among):
+            if verdict.replaces >= REPLACES:
+                later[verdict.older].append(verdict.newer)
+        slots = list({newer: None for slot in slots for newer in later[slot] if newer not in later})
+        if not slots:
+            break
+    return later
+
+
+def with_successors(
+    table: Table, hits: dict[int, Hit], later: dict[int, list[int]], *, ahead: bool = True
+) -> dict[int, Hit]:
+    """Hits by slot, in order, each marked with its successors and with those `ahead` of it or else behind."""
+    ordered: dict[int, Hit] = {}
+    placed = set()
+
+    def add(slot: int, like: Hit | None) -> None:
+        row = int(table.row.values[slot])
+        if row in placed:
+            return
+        placed.add(row)
+        hit = hits.get(slot) or Hit(row)
+        if like and (like.score > hit.score):
+            hit.parts = hit.parts | {"newer": like.score - hit.score} if like.parts else {}
+            hit.score = like.score
+        hit.outdated_by = table.row.values[later.get(slot, [])].tolist()
+        if not ahead:
+            ordered[slot] = hit
+        for newer in later.get(slot, ()):
+            add(newer, hit)
+        ordered[slot] = hit
+
+    for slot in hits:
+        add(slot, None)
+    return ordered

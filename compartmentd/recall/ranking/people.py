@@ -1,14 +1,15 @@
 """Who the owner is and who their people are, as far as the rows that a caller may read tell."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable
 
 import numpy as np
 
 from compartmentd.recall.arrays import Bools, largest
+from compartmentd.recall.entries import Related
 from compartmentd.recall.model.traits import CERTAIN, Holds, Says
 from compartmentd.recall.storage.table import Table
-from compartmentd.recall.text.people import in_role, name_term, role_forms
+from compartmentd.recall.text.people import first_name, in_role, name_term, role_forms
 from compartmentd.recall.text.terms import tag_terms, term_of
 
 # The owner's own word on who they are is a memory, so that it is sealed, granted and copied like any other.
@@ -20,15 +21,14 @@ ROLES_READ = 6
 MOST_KEPT = 16  # answers, one for each set of visible rows
 
 TextOf = Callable[[int], str]  # by slot
-Related = Callable[[Collection[str], Collection[int]], Iterable[str]]  # from roles and the owner's terms to names
 _OWNER_TAG = tag_terms(OWNER_TAG)
 
 
 def stated_names(table: Table, visible: Bools, text_of: TextOf) -> list[str]:
     slots = table.keywords.find(_OWNER_TAG[:1])[1]
     slots = slots[visible[slots] & ~table.superseded.values[slots] & ~table.quarantined.values[slots]]
-    text = text_of(int(slots[table.newness(slots).argmax()])) if len(slots) else ""
-    return text.removeprefix(OWNER_TEXT).split(OR) if text.startswith(OWNER_TEXT) else []
+    texts = (text_of(slot) for slot in slots[table.newness(slots).argsort(kind="stable")[::-1]].tolist())
+    return next((text.removeprefix(OWNER_TEXT).split(OR) for text in texts if text.startswith(OWNER_TEXT)), [])
 
 
 def guessed_names(table: Table, visible: Bools) -> dict[int, int]:
@@ -49,7 +49,7 @@ def owner_terms(table: Table, visible: Bools, text_of: TextOf) -> list[int]:
     if (key := np.packbits(visible).tobytes()) not in table.derived:
         if len(table.derived) >= MOST_KEPT:
             table.derived.clear()
-        stated = [name_term(word) for name in stated_names(table, visible, text_of) for word in name.split()[:1]]
+        stated = [name_term(first_name(name)) for name in stated_names(table, visible, text_of)]
         table.derived[key] = stated or list(guessed_names(table, visible))
     return table.derived[key]
 
@@ -64,5 +64,5 @@ def in_roles(table: Table, visible: Bools, text_of: TextOf, roles: list[str], re
     slots = slots[own] if own.any() else slots
     order = table.traits.values[slots, Says.WHO].argsort(kind="stable")[::-1]
     told = (in_role(text_of(slot), roles, owner) for slot in slots[order[:ROLES_READ]].tolist())
-    names = Counter(word for name in (*related(roles, owner), *told) if name for word in name.split()[:1])
+    names = Counter(first_name(name) for name in (*related(roles, owner), *told) if name)
     return [name for name, _ in names.most_common(MOST_NAMES) if name_term(name)]

@@ -12,7 +12,7 @@ import numpy as np
 from compartmentd.recall.arrays import Bools, Column, Floats, Int8s, Ints, Lists, spans
 from compartmentd.recall.entries import Filter, IndexEntry, Place, Projects
 from compartmentd.recall.model.features import Passages
-from compartmentd.recall.model.traits import CERTAIN, TRAITS, Says
+from compartmentd.recall.model.traits import CERTAIN, TRAITS, Holds, Says
 from compartmentd.recall.storage.dates import Dates
 from compartmentd.recall.storage.postings import Postings
 from compartmentd.recall.text.terms import analyse, tag_terms, term_of
@@ -21,7 +21,8 @@ NO_TERMS = np.zeros(0, np.uint32)
 REMOVED = 0  # the namespace number of a removed row
 NO_PROJECT = 0
 ATTRIBUTES = "created discovered expires_at importance from_pack opinion quarantined superseded local".split()
-LIKELY_GENERAL = 0.3 * CERTAIN  # below a half, since a missed allergy costs more than a stray convention
+# How likely a memory must be to hold everywhere: if it speaks of a person, and if not.
+GENERAL_OF_PERSON, GENERAL_OTHERWISE, SOME_NAME = 0.4 * CERTAIN, 0.85 * CERTAIN, 0.2 * CERTAIN
 
 
 class Table:
@@ -207,7 +208,10 @@ class Table:
         return fading
 
     def _is_general(self, slots: int | slice) -> Bools:
-        seems = (self.traits.values[slots, Says.GENERAL] >= LIKELY_GENERAL) & ~self.local.values[slots]
+        traits = self.traits.values[slots].T
+        of_person = (traits[Holds.NAME] >= SOME_NAME) | (traits[Holds.USER] > 0)
+        seems = traits[Says.GENERAL] >= np.where(of_person, GENERAL_OF_PERSON, GENERAL_OTHERWISE)
+        seems &= ~self.local.values[slots]
         return np.asarray(seems | (self.project.values[slots] == NO_PROJECT))
 
     def _enter(self, projects: Projects) -> int:

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from compartmentd.recall.arrays import Floats, Ints, largest
+from compartmentd.recall.arrays import Bools, Floats, Ints, largest
 from compartmentd.recall.text.languages import NEGATIONS
 from compartmentd.recall.text.terms import IDEOGRAPHS, LETTER, UNSPACED, english_stems
 
@@ -16,20 +16,23 @@ UNSPACED_NEGATIONS = [word for word in NEGATIONS if re.match(f"[{IDEOGRAPHS}{UNS
 VALUE = re.compile(r"\b[A-Za-z]*\d\w*|\d+")
 
 
-def repeats(text_at: Callable[[int], str], cosines: Floats, order: Ints) -> Floats:
-    """Each text's cosine to a copy of it that comes earlier in `order`, or zero."""
-    repeated = np.zeros(len(cosines))
+def repeats(text_at: Callable[[int], str], cosines: Floats, order: Ints) -> Bools:
+    """Whether each text has a copy that comes earlier in `order`. Two copies of one text are copies of each other."""
+    repeated = np.zeros(len(cosines), np.bool_)
     near = cosines >= COPY_COSINE
-    if np.count_nonzero(near) <= np.count_nonzero(near.diagonal()):
-        return repeated
-    for rank, later in enumerate(order.tolist()):
-        earlier = order[:rank][near[later, order[:rank]]]
-        if len(earlier):
-            # Only the nearest few are read: texts from one template are all near each other.
-            for other in earlier[largest(cosines[later, earlier], COPIES_TRIED)].tolist():
-                if is_copy(text_at(later), text_at(other)):
-                    repeated[later] = cosines[later, other]
-                    break
+    np.fill_diagonal(near, False)
+    texts = {at: text_at(at) for at in near.any(axis=1).nonzero()[0].tolist()}
+    shortest_first = np.array(sorted(texts, key=lambda at: len(texts[at])), np.intp)
+    originals: dict[int, int] = {}
+    for rank, longer in enumerate(shortest_first.tolist()):
+        shorter = shortest_first[:rank][near[longer, shortest_first[:rank]]]
+        # Only a few are read: texts from one template are all near each other.
+        tried = [*shorter[:1].tolist(), *shorter[largest(cosines[longer, shorter], COPIES_TRIED)].tolist()]
+        originals[longer] = next((originals[at] for at in tried if is_copy(texts[longer], texts[at])), longer)
+    seen = set()
+    for at in (at for at in order.tolist() if at in originals):
+        repeated[at] = originals[at] in seen
+        seen.add(originals[at])
     return repeated
 
 

@@ -12,6 +12,9 @@ _WITHOUT_SPACES = re.compile(f"[{IDEOGRAPHS}{UNSPACED}]")
 _NAME_AFTER = re.compile(rf"[\s,，、:：(（]*(?:名叫|叫|是|の|は)?([{IDEOGRAPHS}]{{2,3}})")
 _NAME_FIRST = re.compile(rf"([{IDEOGRAPHS}]{{2,3}}?)(?:是|は|은|는)")
 _POSSESSIVE = re.compile(r"['’]s\b")
+_WHOSE = re.compile(r"(\w+)['’]s $")
+_CALLED = re.compile(rf"\s*([{IDEOGRAPHS}]{{2,3}}|[^\W\d]+)")
+OF_RELATIVE = 0.6  # the chance that it is the owner whose relative a memory tells of
 SAME_NAME = 1.5  # how far below the likeliest sign's logit those beside it may be
 FARTHEST_NAME = 45  # characters from the word for the role
 
@@ -26,6 +29,11 @@ def name_term(name: str) -> int:
     words, forms = analyse(name)
     pairs = [form for form in forms if _WITHOUT_SPACES.match(form)]
     return term_of(pairs[-1] if pairs else words[0]) if words else 0
+
+
+def first_name(name: str) -> str:
+    """Past a title such as "Dr."."""
+    return next((word for word in name.split() if not word.endswith(".")), name)
 
 
 def name_among(pieces: Sequence[str], logits: Sequence[float]) -> str:
@@ -43,6 +51,22 @@ def name_among(pieces: Sequence[str], logits: Sequence[float]) -> str:
     while joins(last + 1, last + 1):
         last += 1
     return "".join(pieces[first : last + 1]).removeprefix(WORD_START)
+
+
+def plain_owner(text: str, meanings: Collection[str]) -> tuple[str, float]:
+    """The owner's name and how sure it is, from "The user's name is Sam" or, less surely, "Sam's wife"."""
+    has_role = any(meaning in ROLES for meaning in meanings)
+    if not has_role and not ("user" in meanings and "is_called" in meanings):
+        return "", 0
+    text = normalized("NFC", text)
+    known = sorted(phrases(text))
+    if has_role:
+        role = next(each for each in known if any(meaning in ROLES for meaning in each.meanings))
+        whose = _WHOSE.search(text, 0, role.start)
+        return (whose[1], OF_RELATIVE) if whose and whose[1].istitle() and "user" not in meanings else ("", 0)
+    user, called = (next(each for each in known if meaning in each.meanings) for meaning in ("user", "is_called"))
+    name = _CALLED.match(text, called.end) if 0 <= called.start - user.end <= len("'s ") else None
+    return (name[1], 1) if name and not name[1].islower() else ("", 0)
 
 
 def in_role(text: str, roles: Collection[str], owner: Container[int]) -> str | None:
