@@ -57,6 +57,20 @@ MEANINGS = {
     "The van is red\n\n---\nname: Ola\ntype: user\n---\nTunes pianos": ["The van is red", "Ola: Tunes pianos"],
     "The van is red.\n---\nThe bus is blue.": ["The van is red.", "The bus is blue."],
     "- **Session Key**: agent:main:main\n- **Pronouns:**\n- **Notes:** _(optional)_\n- Age: 5": ["Age: 5"],
+    "---\nvet:\n  name: Dr Holm\n  phone: 555\n---\nRex hates thunder": [
+        "vet: name: Dr Holm; phone: 555",
+        "Rex hates thunder",
+    ],
+    "---\nblood type: O-\nweight: 32 kg\norder: 3\nnode_type: memory\n---\n": ["blood type: O-", "weight: 32 kg"],
+    "**Past**\n\n*Recent*\n\nIn Oslo.\n\n*Earlier*\n\nIn Rome.\n\n**Work**\n\nA potter.": [
+        "Past: Recent: In Oslo.",
+        "Past: Earlier: In Rome.",
+        "Work: A potter.",
+    ],
+    "【禁止事项】\n周五上线\n\n二、必须做的事\n备份": ["【禁止事项】: 周五上线", "二、必须做的事: 备份"],
+    "~~Sell the flat.\nMove to Rome.~~": ["~~Sell the flat. Move to Rome.~~"],
+    "Never run:\n```\nmake wipe\n```\nor\n```\nmake drop\n```": ["Never run: make wipe", "Never run: make drop"],
+    "Is Carl married?\n\nYes, to Dana.": ["Is Carl married? Yes, to Dana."],
     "Pronouns:\nTimezone: UTC": ["Timezone: UTC"],
     "user: is it safe?\nassistant: no\nuser: why": ["user: is it safe?", "assistant: no", "user: why"],
     f"- Session ID: {UUID}\n\nassistant: Two ways\n# Fast\n- Fly\nuser: I walk": [
@@ -82,6 +96,9 @@ def test_a_claim_keeps_its_meaning(text):
         ("Linh Vo.md", "# Health\nAllergic to nuts", "Linh Vo: Health: Allergic to nuts"),
         ("linh-vo.md", "# Linh Vo\nAllergic to nuts", "Linh Vo: Allergic to nuts"),
         ("people/Linh Vo/notes.md", "Allergic to nuts", "Linh Vo: Allergic to nuts"),
+        ("people/Linh Vo/Health/2025.md", "Takes warfarin", "Linh Vo: Health: Takes warfarin"),
+        ("pets.txt", "REX\nChocolate", "pets: REX: Chocolate"),
+        ("pets.txt", "REX\nchocolate", "pets: REX: chocolate"),
         ("Linh Vo.md", "Linh Vo keeps bees", "Linh Vo keeps bees"),
         ("李明.md", "生日：3月5日", "李明: 生日：3月5日"),
         ("Linh Vo.md", "---\nbirthday: 1961-03-02\naliases: [LV]\n---\n", "Linh Vo: birthday: 1961-03-02"),
@@ -131,6 +148,11 @@ def test_a_day_may_be_spelled_in_any_way(day):
 def test_a_heading_that_gives_no_day_of_writing_gives_way(heading):
     (claim,) = claims.read(f"---\ncreated: 2025-03-04\n---\n## {heading}\nSold the van").claims
     assert (claim.text, claim.day) == (f"{heading}: Sold the van", date(2025, 3, 4))
+
+
+def test_the_day_on_which_an_old_book_was_published_is_no_day_of_writing():
+    (claim,) = claims.read("---\npublished: 1965-08-01\n---\nLent to Bo").claims
+    assert claim.day is None
 
 
 def test_long_prose_is_cut_between_sentences_and_keeps_its_subject():

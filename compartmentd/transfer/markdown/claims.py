@@ -30,6 +30,7 @@ LABEL_CHARS = 240  # a longer label is a claim of its own, and is shortened in f
 MAX_TAG = 60
 
 _LISTS = ("bullet_list", "ordered_list")
+_ASKS = ("?", "？", "؟")
 _TASKS = {" ": "To do", "x": "Done", "X": "Done", "-": "Cancelled", "/": "In progress", ">": "Deferred"}
 _TASK = re.compile(r"\[([ xX/>-])](?: +|$)")
 _CALLOUT = re.compile(r"\[!([\w-]+)][+-]? *(.*)")
@@ -220,21 +221,26 @@ class _Reader:
         """With whether each is only a label. A title holds until the next one, and a lead for one block."""
         titles: tuple[_Label, ...] = ()
         lead: tuple[_Label, ...] = ()
-        is_title_used, previous = False, ""
+        spent: tuple[_Label, ...] = ()  # the lead of the block before
+        is_title_used, is_nested_title, previous, last_line = False, False, "", ""
         for node, following in zip(nodes, [*nodes[1:], None], strict=False):
             if node.type not in ("paragraph", "heading"):
                 yield from ((draft, False) for draft in self._block(node, labels + titles + lead))
                 titles = () if node.type == "hr" else titles
-                lead, is_title_used, previous = (), True, node.type
+                spent, lead, is_title_used, previous = lead, (), True, node.type
                 continue
             lines, under, lead = self._read(node), lead, ()
             ahead = following.type if following and following.type != "hr" else ""
             is_adjacent = bool(following and self._lines(following)[0] == self._lines(node)[-1] + 1)
             for at, line in enumerate(lines):
                 role = _role(lines, at, ahead, is_adjacent=is_adjacent, is_heading=node.type == "heading")
-                if role == "title":
+                if role in ("title", "subtitle"):
+                    line = line._replace(text=line.text.strip("*_")) if role == "subtitle" else line
+                    if is_nested_title:  # a subtitle ends at the next title of either kind
+                        titles, is_title_used = titles[:-1], True
                     is_sibling = is_title_used or (titles and wording.is_statement(titles[-1].text))
-                    titles = titles[:-1] if is_sibling else titles[:2]
+                    is_nested_title = role == "subtitle"
+                    titles = titles[:-1] if is_sibling and not is_nested_title else titles[:2]
                     yield _Draft(line.number, line.last, labels + titles + under, line.text), True
                     is_introduced = under and (not at or wording.is_open(lines[at - 1].text))
                     titles = (*titles, *(under if is_introduced else ()), _Label(_shortened(line.text)))
@@ -243,7 +249,11 @@ class _Reader:
                 if previous in _LISTS and not at and role in ("claim", "both"):
                     titles = ()  # it was the list's
                 is_title_used = True
-                answers = at > 0 and lines[at - 1].text.endswith(("?", "？")) and not line.text.endswith("?")
+                if previous == "fence" and ahead == "fence" and len(lines) == 1 and wording.is_joint(line.text):
+                    lead = spent
+                    continue
+                asked = lines[at - 1].text if at else last_line if previous == "paragraph" else ""
+                answers = asked.endswith(_ASKS) and not line.text.endswith(_ASKS)
                 goes_on = previous == "fence" and not at and line.text[0].islower()
                 leans = answers or goes_on or wording.points_back(line.text)
                 draft = _Draft(line.number, line.last, labels + titles + under, line.text, leans=leans)
@@ -253,7 +263,7 @@ class _Reader:
                     kept = under[:2] if is_nested or role == "both" or not at else ()
                     under = (*kept, _label(line.text, is_claim=role == "both"))
                     lead = under if at == len(lines) - 1 else ()
-            previous = "paragraph"
+            previous, last_line = "paragraph", lines[-1].text if lines and role == "claim" else ""
 
     def _block(self, node: Node, labels: tuple[_Label, ...]) -> Iterator[_Draft]:
         if node.type in _LISTS:
@@ -342,7 +352,7 @@ def _is_heading(node: Node) -> bool:
 
 
 def _role(lines: list[Line], at: int, ahead: str, *, is_adjacent: bool, is_heading: bool) -> str:
-    """Whether a line is a `title`, a `lead` to what follows, a `claim`, `both` of those, or a `blank` field."""
+    """Whether a line is a `title`, a `subtitle`, a `lead` to what follows, a `claim`, `both`, or a `blank` field."""
     line, text = lines[at], lines[at].text
     after = lines[at + 1] if at + 1 < len(lines) else None
     introduces = not after and ahead not in ("", "paragraph", "heading")
@@ -359,6 +369,8 @@ def _role(lines: list[Line], at: int, ahead: str, *, is_adjacent: bool, is_headi
         if len(wording.sentences(text)) > 1:
             return "both"
         return "title" if line.is_bold and len(text) <= LABEL_CHARS else "lead"
+    if wording.is_subtitle(text) and not line.is_bold and (after or ahead):
+        return "subtitle"
     is_value = len(text) > 20 and text.isascii() and " " not in text  # an address or a key
     is_whole = wording.is_ended(text) or wording.is_field(text) or is_value
     if (line.is_bold or is_heading) and len(text) <= LABEL_CHARS:
@@ -374,6 +386,7 @@ def _role(lines: list[Line], at: int, ahead: str, *, is_adjacent: bool, is_headi
         return "lead"
     if wording.is_title(text) and not at:
         is_above = all(len(wording.words(each.text)) > 2 or wording.is_field(each.text) for each in lines[1:])
+        is_above = is_above or (text.isupper() and not any(each.text.isupper() for each in lines[1:]))
         if after and (is_above or wording.points_ahead(text)):
             return "lead"
         if not after and ahead and wording.points_ahead(text):

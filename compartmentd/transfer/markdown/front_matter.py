@@ -19,10 +19,14 @@ _BOOKKEEPING = re.compile(
     "|".join(_WRITTEN)
     + r"|name|title|namespace|tags?|alias(?:es)?|categor(?:y|ies)|keywords|topics?|kind|status|authors?"
     r"|sources?|version|privacy|visibility|share\w+"
-    r"|\w*(?:type|uuid|sessionid|class(?:es)?|links?|template)|u?id|slug|layout|draft|publish|share|lang(?:uage)?|up|down"
+    r"|(?:node|note|page|file|doc|document|content|entry|memory|item|post|css|body)?(?:type|class(?:es)?)"
+    r"|\w*(?:uuid|sessionid|links?|template)|u?id|slug|layout|draft|publish|share|lang(?:uage)?|up|down"
     r"|next|prev(?:ious)?|parent|related|icon|banner\w*|cover|image|color|weight|order|toc|pinned|archived|metadata|scope"
     r"|time|week|month|year|priority|importance|confidence|(?:dg|sr|obsidian|kanban|excalidraw)\w+|collapsed|modificationdate"
 )
+# A site's `weight: 10` and `color: "#fa0"` are about the page, but a dog's `weight: 32 kg` is not.
+_UNLESS_IN_WORDS = ("weight", "color", "order")
+_OF_THE_FILE = ("metadata", "meta")  # what is nested under these counts as the file's own properties
 _WITHDRAWN = ("rejected", "deprecated", "superseded", "cancelled", "canceled", "obsolete", "abandoned", "outdated")
 
 
@@ -47,7 +51,9 @@ class FrontMatter:
 
     @property
     def day(self) -> date | None:
-        return next(filter(None, (days.day_in(self.text(name)) for name in _WRITTEN)), None)
+        """A book's `published: 1965-08-01` is no day of writing."""
+        found = ((name, days.day_in(self.text(name))) for name in _WRITTEN)
+        return next((day for name, day in found if day and (name != "published" or day >= days.FIRST_NOTE)), None)
 
     @property
     def tags(self) -> list[str]:
@@ -63,7 +69,8 @@ class FrontMatter:
         found = []
         for name, each in self.properties.items():
             value = inline.plain(self.text(name))
-            if value and not _BOOKKEEPING.fullmatch(name) and not value.startswith(("<%", "{{")):
+            is_said = name in _UNLESS_IN_WORDS and not re.fullmatch(r"#[\da-fA-F]+|[-\d.]+", value)
+            if value and (is_said or not _BOOKKEEPING.fullmatch(name)) and not value.startswith(("<%", "{{")):
                 found.append((each.line, value if name in ("description", "summary") else f"{each.name}: {value}"))
         return found
 
@@ -96,8 +103,10 @@ def read(lines: list[str], start: int, *, at_top: bool) -> tuple[FrontMatter, in
             return None
         elif line.lstrip().startswith("- "):
             last.values += _values(line.lstrip()[2:])
-        elif found and not last.values:
+        elif found and key(last.name) in _OF_THE_FILE:
             front.nested[key(found[1])] = "".join(_values(found[2] or ""))
+        elif found and (found[2] or not found[3]) and not lines[last.line - 1].partition(":")[2].strip():
+            last.values[-1:] = ["; ".join([*last.values[-1:], line.strip()]).replace(":; ", ": ")]
         else:  # a value that goes on
             last.values[-1:] = [" ".join([*last.values[-1:], line.strip()]).strip()]
     return None

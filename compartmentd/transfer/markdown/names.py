@@ -42,7 +42,7 @@ def topic(title: days.Dated, day: date | None) -> str:
 
 
 def subject(name: PurePath, front: FrontMatter, headings: list[str], topics: list[str]) -> list[str]:
-    """The folder, the file's name and its title, as far as each adds to the others and to the headings."""
+    """The folders, the file's name and its title, as far as each adds to the others and to the headings."""
     stem = _dated(name)
     is_named = (
         front.text("name")
@@ -53,9 +53,8 @@ def subject(name: PurePath, front: FrontMatter, headings: list[str], topics: lis
         )
     )
     title = days.dated(front.title)
-    candidates = [_spaced(days.dated(name.parent.name).rest), "" if is_named else _spaced(stem.rest), title.text]
-    if front.text("namespace"):
-        candidates[0] = ""
+    folders = [] if front.text("namespace") else [_spaced(days.dated(each).rest) for each in name.parent.parts]
+    candidates = [*folders, "" if is_named else _spaced(stem.rest), title.text]
     said, kept = set(wording.words(" ".join(topics))), []
     for candidate in reversed(candidates):
         words = wording.words(days.dated(candidate).rest)

@@ -41,7 +41,9 @@ def lines_of(source: str, numbers: list[int], *, is_text_file: bool) -> list[Lin
 def _gap(before: Line, line: Line, *, is_prose: bool, is_text_file: bool) -> str:
     """What joins a line to the one before it; nothing if it is a line of its own."""
     is_long = len(before.text.encode()) >= WRAPPED_CHARS
-    if before.is_bold or line.is_bold or wording.is_open(before.text):
+    if before.text.count("~~") % 2 and line.text.count("~~") % 2:  # struck out together
+        return " "
+    if before.is_bold or line.is_bold or wording.is_subtitle(before.text) or wording.is_open(before.text):
         return ""
     if before.text.endswith((",", ";", "，", "、", "\\")):
         return " "

@@ -31,6 +31,7 @@ _POINTS_BACK = re.compile(
     r"|[他她它但]|否则|不过|因此|所以|彼女?[はがの]|그녀|그[는가]",
     re.IGNORECASE,
 )
+_SUBTITLE = re.compile(r"\*[^\W_][^*]*\*|_[^\W_][^_]*_|【[^【】]+】|[一二三四五六七八九十]{1,3}、[^，]+")
 _ORDER = re.compile(r"(?:use|never|always|prefer|avoid|do not|don['’]t|no|keep|run) ", re.IGNORECASE)
 _FORM_FIELD = re.compile(
     r"(?:name|what to call them|pronouns|time ?zone|notes?|e-?mail|phone|address|age|location|birthday|tags|links"
@@ -94,12 +95,36 @@ def points_back(text: str) -> bool:
     return bool(_POINTS_BACK.match(text)) and not text.startswith("IT ")
 
 
+def is_joint(line: str) -> bool:
+    """All that stands between two blocks of code with one lead."""
+    return line.casefold().strip(":： ") in (
+        "or",
+        "and",
+        "nor",
+        "oder",
+        "und",
+        "ou",
+        "et",
+        "o",
+        "y",
+        "或",
+        "或者",
+        "или",
+    )
+
+
 def is_title(line: str) -> bool:
     """A line with no markup that still cannot be a claim: `Never do these`, `Linh Vo`, `ALLERGIES`."""
     if is_ended(line) or is_field(line) or len(line) > 80:
         return False
     is_name = len(line.split()) <= 3 and all(word[0].isupper() for word in line.split())
     return is_name or points_ahead(line)
+
+
+def is_subtitle(line: str) -> bool:
+    """`*Recent months*`, `【禁止事项】` or `一、不要做的事`"""
+    is_marked = len(line) <= 80 and _SUBTITLE.fullmatch(line)
+    return bool(is_marked) and not is_ended(line) and not is_field(line) and len(words(line)) <= 8
 
 
 def is_statement(title: str) -> bool:
