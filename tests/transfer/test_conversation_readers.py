@@ -1,5 +1,6 @@
 import io
 import json
+import zipfile
 from compression import zstd
 
 import pytest
@@ -229,3 +230,31 @@ def test_a_very_long_message_is_sent_in_pieces_and_never_within_a_credential():
         assert "".join(turn["text"] for turn in turns).replace(" ", "") == text.replace(" ", "")
         assert any(token in turn["text"] for turn in turns)
         assert len({turn["id"] for turn in turns if len(turn["text"]) <= MAX_TEXT}) == len(turns)
+
+
+def test_damage_to_a_zip_is_named_however_it_was_compressed(tmp_path):
+    for method in (zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA, zipfile.ZIP_ZSTANDARD):
+        with zipfile.ZipFile(path := tmp_path / "export.zip", "w", method) as archive:
+            archive.writestr("conversations.json", json.dumps([gpt_chat("Trip", "Where?", "Porto.")]))
+        whole = path.read_bytes()
+        path.write_bytes(whole[:100] + b"\xff" * 20 + whole[120:])
+        assert len(read(path, Fault)) == 1
+
+
+def test_a_first_message_that_was_edited_before_any_answer_is_left_out(tmp_path):
+    messages = [claude_message(text, "root", "human", text, at=at) for at, text in enumerate(["EDITED", "Kept"])]
+    (found,) = read(save(tmp_path / "conversations.json", [{"uuid": "a", "chat_messages": messages}]))
+    assert lines(found) == ["User: Kept"]
+
+
+def test_marks_that_stand_for_tool_calls_and_citations_are_left_out(tmp_path):
+    block = "```\nThis block is not supported on your current device yet.\n```\n\nPorto."
+    claudes = {"uuid": "a", "chat_messages": [{"sender": "assistant", "text": block}]}
+    chatgpts = gpt_chat("Trip", "Where?", "Porto. :contentReference[oaicite:0]{index=0}")
+    found = read(save(tmp_path / "conversations.json", [claudes, chatgpts]))
+    assert [chat.turns[-1].text for chat in found] == ["Porto.", "Porto."]
+
+
+def test_a_memory_of_a_project_without_a_name_does_not_become_a_general_rule(tmp_path):
+    path = save(tmp_path / "memories.json", [{"project_memories": {"p": "Use oak."}}])
+    assert [each.text for each in read(path, Saved)] == ["In one project: Use oak."]

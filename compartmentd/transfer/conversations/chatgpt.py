@@ -23,7 +23,10 @@ SOURCE = "ChatGPT"
 SAID, REMEMBERED, MEMORY_LIST = "said", "remembered", "memory list"
 # Citations and widgets stand between characters of the private use area. An entity's shows its name.
 _ENTITY = re.compile('\ue200entity\ue202\\["[^"\ue200]*", ?"([^"\ue200]*)"[^\ue200\ue201]*\ue201')
-_CITATION = re.compile(" ?\ue200[^\ue200\ue201]*\ue201|[\ue203\ue204\ue206]|【\\d+(?::\\d+)?†[^【】]*】")
+_CITATION = re.compile(
+    " ?\ue200[^\ue200\ue201]*\ue201|[\ue203\ue204\ue206]|【\\d+(?::\\d+)?†[^【】]*】"
+    r"| ?\u200b?:{1,2}contentReference\[oaicite:\d+]\{index=\d+}"
+)
 _LISTED = re.compile(r"^\d+\. (?:\[(\d{4}-\d\d-\d\d)]\.? )?", re.MULTILINE)
 _FORGET = re.compile(r"(?:(?:the )?user (?:has )?(?:wants|asked|requested)(?: me)? to |please )?forget\b", re.I)
 

@@ -1,5 +1,6 @@
 """Claude's data export: conversations, projects, and what it remembers, which is Markdown."""
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 from typing import NamedTuple
@@ -22,6 +23,8 @@ from compartmentd.transfer.conversations.chats import (
 
 SOURCE = "Claude"
 MEMORY_KEYS = ("conversations_memory", "project_memories", "memory_files")
+# What stands for a tool call in a message that has only `text`.
+_PLACEHOLDER = re.compile(r"```\nThis block is not supported on your current device yet\.\n```\n*")
 _SPEAKERS = {"human": USER, "user": USER, "assistant": SOURCE}
 
 
@@ -39,6 +42,7 @@ def message(value: Json) -> Message:
     speaker = _SPEAKERS.get(as_text(value["sender"]).lower(), "")
     blocks = text_blocks(value.get("content") or value.get("text"), "text", "voice_note") if speaker else []
     text = spoken(blocks, "antThinking" if speaker == SOURCE else "")
+    text = _PLACEHOLDER.sub("", text).strip() if speaker == SOURCE else text
     said = Said(as_text(value.get("uuid")), speaker, text, instant(value.get("created_at")))
     return Message(said, as_text(value.get("parent_message_uuid")))
 
@@ -50,7 +54,9 @@ def conversation(record: Json, projects: Mapping[str, str]) -> Chat:
     listed = (each for each in record["chat_messages"] if isinstance(each, Message))
     messages = {each.said.id or str(place): each for place, each in enumerate(listed)}
     kept = list(messages)
-    if any(each.parent in messages for each in messages.values()):  # older exports name no parents
+    named = [each.parent for each in messages.values()]  # older exports name no parents, or the root for all
+    is_one_side = len({each.said.speaker for each in messages.values()}) == 1
+    if any(parent in messages for parent in named) or (is_one_side and all(named)):
         before = dict(zip(kept, ["", *kept], strict=False))
         parents = {key: each.parent or before[key] for key, each in messages.items()}
         leaf, inner = as_text(record.get("current_leaf_message_uuid")), set(parents.values())
@@ -68,7 +74,7 @@ def conversation(record: Json, projects: Mapping[str, str]) -> Chat:
 def memories(record: Json, projects: Mapping[str, str]) -> Iterator[Saved]:
     yield from _claims(record.get("conversations_memory"))
     for project, text in as_object(record.get("project_memories")).items():
-        yield from _claims(text, f"Project {projects[project]}: " if projects.get(project) else "")
+        yield from _claims(text, f"Project {projects[project]}: " if projects.get(project) else "In one project: ")
     for file in map(as_object, as_list(record.get("memory_files"))):
         name = as_text(file.get("path")).strip("/")  # it may be all that names the file's subject
         yield from _claims(file.get("content"), name=name, created=instant(file.get("updated_at")))

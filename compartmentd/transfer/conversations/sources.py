@@ -111,8 +111,9 @@ def _open(path: Path) -> IO[bytes]:
 
 def _damage() -> tuple[type[Exception], ...]:
     from compression.zstd import ZstdError
+    from lzma import LZMAError
 
-    return zipfile.BadZipFile, zlib.error, EOFError, ZstdError
+    return zipfile.BadZipFile, zlib.error, EOFError, LZMAError, ZstdError
 
 
 class Reader:
