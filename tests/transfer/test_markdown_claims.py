@@ -70,6 +70,8 @@ MEANINGS = {
     "【禁止事项】\n周五上线\n\n二、必须做的事\n备份": ["【禁止事项】: 周五上线", "二、必须做的事: 备份"],
     "~~Sell the flat.\nMove to Rome.~~": ["~~Sell the flat. Move to Rome.~~"],
     "Never run:\n```\nmake wipe\n```\nor\n```\nmake drop\n```": ["Never run: make wipe", "Never run: make drop"],
+    "- Пётр живёт в Казани.\n- У него аллергия": ["Пётр живёт в Казани. У него аллергия"],
+    "- Lan là chị tôi.\n- Cô ấy bị dị ứng tôm": ["Lan là chị tôi. Cô ấy bị dị ứng tôm"],
     "Is Carl married?\n\nYes, to Dana.": ["Is Carl married? Yes, to Dana."],
     "Pronouns:\nTimezone: UTC": ["Timezone: UTC"],
     "user: is it safe?\nassistant: no\nuser: why": ["user: is it safe?", "assistant: no", "user: why"],

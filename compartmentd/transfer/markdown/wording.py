@@ -25,7 +25,8 @@ _POINTS_AHEAD = re.compile(
 )
 _POINTS_BACK = re.compile(
     r"(?:he|she|they|his|her|their|it|its|this|that|these|those|but|however|otherwise|instead|unless|except|because"
-    r"|therefore|and|or|then|er|ihre?|seine?|aber|sonst|elle|ils?|mais|sinon|ella|él|pero|он|она|они|но)[ ,'’]"
+    r"|therefore|and|or|then|er|ihre?|seine?|aber|sonst|elle|ils?|mais|sinon|ella|él|pero|он|она|они|но"
+    r"|у (?:него|неё|нее|них)|его|её|(?:anh|chị|cô|ông|bà) ấy)[ ,'’]"
     r"(?!(?:file|note|page|document|project|repo|repository|week|month|year|morning|is your)\b)"
     r"|(?:why|reason|how to apply|exception|a|answer)[:：]|[—―]"
     r"|[他她它但]|否则|不过|因此|所以|彼女?[はがの]|그녀|그[는가]",
