@@ -23,7 +23,7 @@ NOTES = ("chat", "friends", "reading")
 MOST_CANDIDATES = 64
 SEEDS = 3
 # What the cut-offs are set to give on these lives: see `cutoff`.
-SEARCH, HOOK, WITH_MAYBE = (0.885, 1.25), (0.965, 0.85), 2.0
+SEARCH, HOOK, WITH_MAYBE = (0.88, 1.3), (0.955, 0.9), 1.85
 
 
 class Case(NamedTuple):

@@ -40,7 +40,6 @@ KINDS |= {"time": Asks.TIME, "about": Asks.ALL, "chat": Asks.CHAT, "order": Asks
 UNLABELLED = -100
 KEEP = 0.3  # the weight of staying like the untuned encoder
 SHARE = 0.8  # of the change that is kept. Going part of the way loses less of what the lives never touch
-HEAD_STEPS = 600
 HEADS = ("traits.", "names.", "senses.", "weights.")
 
 
@@ -115,7 +114,9 @@ class Network(nn.Module):
         return self.norm(f"{name}.output", self.linear(f"{name}.output.dense", widened) + state)
 
     def save(self, path: Path) -> None:
-        arrays = {key.replace("/", "."): value for key, value in self.changes.items()}
+        arrays = {
+            key.replace("/", "."): value * (SHARE if key.endswith("up") else 1) for key, value in self.changes.items()
+        }
         arrays |= {name: value for name, value in self.named_parameters() if name.startswith(HEADS)}
         np.savez(path, **{name: value.detach().numpy().astype(np.float16) for name, value in arrays.items()})
 
@@ -309,43 +310,6 @@ def tune(network: Network, reader: Reader, taught: list[Life], epochs: int, rate
         yield sum(losses) / len(losses)
 
 
-def fit_heads(network: Network, reader: Reader, taught: list[Life]) -> None:
-    """Fit the traits and the owner's name to the encoder as it now is, which stays unchanged."""
-    rng, inputs, said, asked, named = random.Random(1), {"traits": [], "names": []}, [], [], []
-    hooks = [
-        getattr(network, name).register_forward_pre_hook(lambda _, given, name=name: inputs[name].append(given[0]))
-        for name in inputs
-    ]
-    for life in taught:
-        texts = [
-            (reader.text(dated(m.text).removesuffix("."), life.owner), says(life, m), UNLABELLED) for m in life.memories
-        ]
-        texts += [
-            (reader.text(as_typed(dated(q.text), rng), life.owner), [np.nan] * len(Says), asks(life, q))
-            for q in life.questions
-        ]
-        texts.sort(key=lambda each: len(each[0].tokens))
-        with torch.no_grad():
-            network.names(network([text.tokens for text, _, _ in texts])[2])
-        named += [flag for text, _, _ in texts for flag in text.names_owner]
-        said, asked = said + [each[1] for each in texts], asked + [each[2] for each in texts]
-    for hook in hooks:
-        hook.remove()
-    whole, tokens = torch.cat(inputs["traits"]), torch.cat(inputs["names"])
-    said, asked, named = torch.tensor(said).float(), torch.tensor(asked), torch.tensor(named).float()
-    optimizer = torch.optim.AdamW([*network.traits.parameters(), *network.names.parameters()], 2e-3, weight_decay=0.1)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, HEAD_STEPS)
-    for _ in range(HEAD_STEPS):
-        texts, some = torch.randint(len(whole), [1024]), torch.randint(len(tokens), [4096])
-        traits, known = network.traits(whole[texts]), ~said[texts].isnan()
-        loss = F.binary_cross_entropy_with_logits(traits[:, : len(Says)][known], said[texts][known])
-        loss = loss + F.cross_entropy(traits[:, len(Says) :], asked[texts], ignore_index=UNLABELLED)
-        (loss + F.binary_cross_entropy_with_logits(network.names(tokens[some])[:, 0], named[some])).backward()
-        optimizer.step()
-        optimizer.zero_grad()
-        schedule.step()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--epochs", type=int, default=2)
@@ -357,9 +321,6 @@ def main() -> None:
     network = Network(Checkpoint(source), options.rank)
     for loss in tune(network, Reader(source), list(lives("encoder")), options.epochs, options.rate):
         print(f"loss {loss:.3f}", flush=True)
-    for key, change in network.changes.items():
-        change.data *= SHARE if key.endswith("up") else 1
-    fit_heads(network, Reader(source), list(lives("encoder")))
     network.save(OUT)
 
 

@@ -110,7 +110,7 @@ def thinned(life: Life, share: float, rng: random.Random) -> Life:
 
 
 def tiny(life: Life, rng: random.Random) -> Life:
-    """A vault on its first day: the answers to a question or two, what they replaced, and up to three other memories."""
+    """A vault on its first day: the answers to a question or two, what they replaced, and a few others."""
     asked = rng.sample([question for question in life.questions if 0 < len(question.answers) < 3], rng.choice([1, 2]))
     ids = {name for question in asked for name in (*question.answers, *life.earlier(question.answers))}
     ids |= {memory.id for memory in life.memories if ids & {*memory.replaces, *memory.supersedes}}

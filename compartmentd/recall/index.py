@@ -19,7 +19,7 @@ LISTED = 20
 PLAIN = Options()
 # A rival is sought among the latest memories and those that share the most words, so a store's cost stays level.
 RECENT_RIVALS, WORDY_RIVALS = 2000, 200
-MAY_REPLACE = 0.2  # lower than in a search, since the agent judges
+MAY_REPLACE = 0.15  # lower than in a search, since the agent judges
 MOST_IN_BRIEFING = 500
 
 

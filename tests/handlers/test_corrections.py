@@ -160,10 +160,14 @@ def test_today_in_a_query_is_the_clients_day(shared_home, namespace):
     days = {zone: datetime.now(ZoneInfo(zone)).date() for zone in ("Pacific/Kiritimati", "Etc/GMT+12")}
     for zone, day in days.items():
         shared_home.run("store", f"Ola met {zone}", "--source", "t", "--namespace", namespace, "--discovered", day)
-    for zone, day in days.items():
-        asked = ("search", "whom did Ola meet today", "--namespace", namespace, "--explain", "--top-k", 2)
-        hits = shared_home.json(*asked, env={"TZ": zone})["results"]
-        assert max(hits, key=lambda hit: hit["explain"]["date"])["discovered"] == str(day)
+    asked = ("search", "whom did Ola meet today", "--namespace", namespace, "--top-k", 2)
+    scores = {
+        zone: {hit["discovered"]: hit["score"] for hit in shared_home.json(*asked, env={"TZ": zone})["results"]}
+        for zone in days
+    }
+    for zone, other in (days, reversed(days)):
+        own_day, other_day = str(days[zone]), str(days[other])
+        assert scores[zone][own_day] / scores[zone][other_day] > scores[other][own_day] / scores[other][other_day]
 
 
 def test_every_cut_list_says_so(shim, namespace):

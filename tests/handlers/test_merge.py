@@ -75,7 +75,8 @@ def test_an_expiry_that_was_set_on_purpose_is_not_undone_by_an_older_copy(pair, 
 
 
 def test_a_store_on_purpose_beats_a_file_that_dropped_the_line(pair, namespace):
-    notes = pair.laptop.path / f"{namespace}.md"
+    notes = pair.laptop.path / namespace / "MEMORY.md"
+    notes.parent.mkdir()
     notes.write_text("- Bo keeps bees\n- Bo rows on Sundays\n- Bo is from Hue\n")
     pair.laptop.run("import", notes, "--namespace", namespace)
     pair.merge()

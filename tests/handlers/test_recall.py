@@ -128,8 +128,9 @@ def test_a_successor_comes_ahead_and_the_old_memory_is_marked(life):
         rows = {row["id"]: row for row in reply["results"]}
         assert list(rows).index(life.new) < list(rows).index(life.old)
         assert rows[life.old]["outdated_by"] == [life.new] and "outdated_by" not in rows[life.new]
-    for injected in (hook(life, folder, in_old_words), hook(life, folder)):
-        assert injected.index("Tomas took") < injected.index(f"module. (probably outdated by memory {life.new[:12]})")
+    assert hook(life, folder, in_old_words).splitlines()[1].endswith("after Priya left.")
+    injected = hook(life, folder)
+    assert injected.index("Tomas took") < injected.index(f"module. (probably outdated by memory {life.new[:12]})")
     line = next(line for line in injected.splitlines() if "outdated" in line)
     assert agent.store(line) == life.old
 

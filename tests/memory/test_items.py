@@ -35,6 +35,7 @@ def test_get_shows_only_fields_that_are_stored():
         "note",
         "warning",
         "truncated",
+        "title",
         "conflicts_with",
         "project",
     }

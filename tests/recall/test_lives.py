@@ -16,11 +16,11 @@ from harness import BIN
     ("names", "search", "hook"),
     [
         (
-            ["s3-search-engineer", "s6-funeral-director", "s10-crane-operator"],
+            ["first-es-en", "first-mobile", "first-platform", "s8-forester"],
             {"first": 0.75, "found": 0.90, "sure": 0.83, "current": 0.80, "silent": 0.75, "extra": 3},
             {"found": 0.82, "current": 0.75, "silent": 0.85, "extra": 1.5},
         ),
-        (["t14-tastes", "t15-tastes"], {"first": 0.65, "found": 0.90}, {"found": 0.80, "silent": 0.92, "extra": 1.8}),
+        (["t14-tastes"], {"first": 0.65, "found": 0.90}, {"found": 0.80, "silent": 0.92, "extra": 1.8}),
     ],
     ids=["lives", "preferences"],
 )

@@ -185,11 +185,10 @@ def test_questions_in_twelve_languages_find_their_answers(new_shelf):
         native = new_shelf()
         native.add(*[memory["text"] for memory in data["memories"]])
         for shelf in (native, english):
-            found = [
-                number in [hit.row for hit in shelf.hits(q["query"])] for number, q in enumerate(data["questions"])
-            ]
-            assert sum(found) >= 5, language
-            shares += found
+            replies = [shelf.index.search(question["query"], shelf.filter()) for question in data["questions"]]
+            offered = [number in [hit.row for hit in each.hits + each.maybe] for number, each in enumerate(replies)]
+            assert sum(offered) >= 8, language
+            shares += [number in [hit.row for hit in each.hits] for number, each in enumerate(replies)]
     assert sum(shares) > 0.8 * len(shares)
 
 

@@ -16,6 +16,7 @@ from compartmentd.recall.text.likeness import repeats
 
 ESSENTIAL = 0.9  # an importance
 LIKELY, REPEATS = 0.5, 0.45
+MAY_BE_WHO = 0.1  # if it speaks of the user
 COMING_DAYS, LAST_WORK_DAYS = 21, 3
 MOST_WHO, MOST_COMING, MOST_LAST_WORK = 4, 5, 4
 # Among the rest, being new is worth this much importance, and half of that after so many days.
@@ -55,7 +56,7 @@ def _by_need(
         return list(places[largest(values[places], most)].tolist())
 
     is_user = names_owner | (traits[Holds.USER] > 0)
-    who = best(traits[Says.WHO] >= LIKELY / 2, traits[Says.WHO] + weight + is_user, MOST_WHO)
+    who = best(traits[Says.WHO] >= np.where(is_user, MAY_BE_WHO, LIKELY), traits[Says.WHO] + weight + is_user, MOST_WHO)
     coming = best((until >= 0) & (until <= COMING_DAYS) & (traits[Says.LOG] < LIKELY), weight - until, MOST_COMING)
     last_work = best(is_work & (newness >= newness[is_work].max(initial=0) - LAST_WORK_DAYS), newness, MOST_LAST_WORK)
     rules = best(~here & (traits[Says.RULE] + traits[Says.TASTE] >= LIKELY), weight + traits[Says.RULE] / 2)

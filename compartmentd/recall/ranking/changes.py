@@ -17,8 +17,8 @@ from compartmentd.recall.storage.table import Table
 NEAREST = 3
 # Few changes are farther from what they replace than this cosine, or this much farther if they tell of a change.
 NEAR, IF_CHANGED = 0.68, 0.1
-SAME_MATTER = 0.77
-REPLACES = 0.4  # a chance
+SAME_MATTER, SAME_FRAME = 0.77, 0.9
+REPLACES = 0.35  # a chance
 MOST_STEPS = 4  # a newer memory may itself be replaced
 
 
@@ -62,8 +62,8 @@ def pairs_near(table: Table, place: Place | None, slots: Ints, among: Ints, *, a
     wanted = same_project | table.general.values[newer] | is_local_change
     wanted &= near[ranks, which] + IF_CHANGED / CERTAIN * table.traits.values[newer, Says.CHANGE] >= NEAR
     if not as_newer:
-        ahead = table.newness(newer) - table.newness(older)
-        wanted &= (ahead > 0) | ((ahead == 0) & (newer > older))
+        days, seconds = (each.values[newer] - each.values[older] for each in (table.discovered, table.created))
+        wanted &= np.where(days, days, np.where(seconds, seconds, newer - older)) > 0
         # Or a stranger's message, or a web page, could put itself ahead of what the user said.
         wanted &= (table.namespace.values[older] == table.namespace.values[newer]) & ~table.quarantined.values[newer]
     leads = near[ranks, which] - np.maximum(near[(ranks == 0).astype(np.intp), which], NEAR - IF_CHANGED)
@@ -140,6 +140,8 @@ def verdicts(table: Table, place: Place | None, slots: Ints, among: Ints, *, as_
     # An agent calls a memory an opinion when it expects it to change, so of two on one matter the later holds.
     opinions = table.opinion.values[pairs.older] & table.opinion.values[pairs.newer] & (pairs.cosines >= SAME_MATTER)
     chances[opinions, 0] = np.maximum(chances[opinions, 0], 0.5)
+    if as_newer:  # of several earlier values the model picks the nearest, but the agent should hear of each
+        chances[:, 0] = np.maximum(chances[:, 0], REPLACES * (pairs.cosines >= SAME_FRAME))
     judged = map(Verdict, pairs.older.tolist(), pairs.newer.tolist(), *chances.T.tolist(), strict=True)
     return sorted(judged, key=lambda verdict: -verdict.replaces)
 

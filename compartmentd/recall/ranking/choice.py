@@ -23,9 +23,11 @@ from compartmentd.recall.text.terms import RUN
 MOST_HITS, MOST_IF_BROAD, MOST_FACTS, MOST_MAYBE = 8, 25, 3, 3
 NEAR_QUERY = 150  # a successor is sought among the candidates and this many of the memories nearest to the query
 LIKELY = 0.4  # a query's trait
+DOUBT = 0.7
+ALONE, IF_ALONE = 0.7, 0.65
 FAINT = 0.03  # below this chance of any answer, nothing is even a near miss
 # These are added to a logit.
-IMPORTANCE, AGE, DECISIVE, SLIGHTLY = 1.5, 4.0, 8.0, 0.5
+IMPORTANCE, AGE, DECISIVE, SLIGHTLY = 2.0, 4.0, 8.0, 0.5
 
 
 class Weighed(NamedTuple):
@@ -49,7 +51,7 @@ class Choice:
     nudges: dict[str, Floats]  # what else is added to the logits, by name
 
     def make(self) -> Found:
-        slots, answered = self.weighed.found.slots, fitted().chance_of_answer(self.signals, self.logits)
+        slots, answered = self.weighed.found.slots, self._answered()
         self._prefer_earlier()
         chances = sigmoid(self.logits + self.nudges.get("earlier", 0)) * self._may_answer()
         has_all = np.asarray(self.weighed.signals["keywords.all"], np.bool_) & (chances > 0)
@@ -77,6 +79,12 @@ class Choice:
         hits = dict(zip(slots[listed].tolist(), map(Hit, rows, scores, parts, strict=True), strict=True))
         return self._up_to_date(hits, len(chosen), max(len(wanted) - most, 0))
 
+    def _answered(self) -> float:
+        """A question about "my dog" is in doubt if its best match speaks neither of a dog nor of that one by name."""
+        lacks_role = np.asarray(self.weighed.signals["owner.lacks_role"])[self.logits.argmax()]
+        is_in_doubt = lacks_role and self.weighed.query.asks[Asks.ME] >= LIKELY
+        return fitted().chance_of_answer(self.signals, self.logits) * (DOUBT if is_in_doubt else 1)
+
     def _may_answer(self) -> Bools:
         """A query of signs alone has no answer, and a code has none but the texts that hold it."""
         query, found = self.weighed.query, self.weighed.found
@@ -90,13 +98,18 @@ class Choice:
         query, in_large_pack = self.weighed.query, self.weighed.found.in_large_pack
         cutoff = fitted().hook if self.options.unasked else fitted().search
         is_sure = np.zeros(len(chances), np.bool_)
-        if (answered >= cutoff.answered or query.literal) and chances.any():
+        # A search needs less for a candidate that has most of the odds, and some of the words.
+        best = chances.argmax()
+        is_alone = (
+            chances[best] >= ALONE * chances.sum() and self.weighed.found.coverage[self.weighed.found.places[best]] > 0
+        )
+        bar = cutoff.answered * (IF_ALONE if is_alone and not self.options.unasked else 1)
+        if (answered >= bar or query.literal) and chances.any():
             is_sure = (answered * chances >= cutoff.alone) | (chances == chances.max())
         if not self.options.unasked:  # whoever looks for words expects the memories that hold them all
             is_sure |= has_all & ~in_large_pack
-            if not is_sure.any():
-                is_sure = has_all & (chances == chances.max())
-        if query.asks[Asks.WORLD] < LIKELY and not in_large_pack[chances.argmax()]:
+            is_sure[best] |= has_all[best] and query.asks[Asks.WORLD] >= LIKELY
+        if query.asks[Asks.WORLD] < LIKELY and not in_large_pack[best]:
             is_sure &= ~in_large_pack
         return is_sure
 
@@ -115,7 +128,7 @@ class Choice:
             self.nudges["exact"][quoted] = DECISIVE
 
     def _prefer_important(self, is_sure: Bools) -> None:
-        """Importance and age only reorder the relevant: any other candidate is treated as the least favoured of them."""
+        """Importance and age only reorder the relevant: any other is treated as the least favoured of them."""
         slots = self.weighed.found.slots
         importance = IMPORTANCE * (self.table.importance.values[slots] - 0.5)
         age = AGE * (self.table.fading(slots, self.options.half_lives, self.filter.now) - 1)

@@ -16,7 +16,7 @@ from compartmentd.recall.text.terms import tag_terms, term_of
 OWNER_TAG, OWNER_TEXT, OR = "compartment:owner", "The user's name is ", " or "
 MOST_VOTERS = 200
 # In certain votes. A second name, such as the same one in another script, needs a share of the first one's votes too.
-FEWEST_VOTES, SECOND_NAME, MOST_NAMES = 0.8, 0.3, 2
+FEWEST_VOTES, SECOND_NAME, MOST_NAMES = 0.6, 0.3, 2
 ROLES_READ = 6
 MOST_KEPT = 16  # answers, one for each set of visible rows
 

@@ -21,8 +21,9 @@ NO_TERMS = np.zeros(0, np.uint32)
 REMOVED = 0  # the namespace number of a removed row
 NO_PROJECT = 0
 ATTRIBUTES = "created discovered expires_at importance from_pack opinion quarantined superseded local".split()
-# How likely a memory must be to hold everywhere: if it speaks of a person, and if not.
-GENERAL_OF_PERSON, GENERAL_OTHERWISE, SOME_NAME = 0.4 * CERTAIN, 0.85 * CERTAIN, 0.2 * CERTAIN
+# How likely a memory must be to hold everywhere: if it speaks of the user, of someone who may be, and of neither.
+GENERAL_OF_USER, GENERAL_OF_NAME, GENERAL_OTHERWISE = 0.3 * CERTAIN, 0.55 * CERTAIN, 0.85 * CERTAIN
+SOME_NAME = 0.1 * CERTAIN
 
 
 class Table:
@@ -209,8 +210,8 @@ class Table:
 
     def _is_general(self, slots: int | slice) -> Bools:
         traits = self.traits.values[slots].T
-        of_person = (traits[Holds.NAME] >= SOME_NAME) | (traits[Holds.USER] > 0)
-        seems = traits[Says.GENERAL] >= np.where(of_person, GENERAL_OF_PERSON, GENERAL_OTHERWISE)
+        bar = np.where(traits[Holds.NAME] >= SOME_NAME, GENERAL_OF_NAME, GENERAL_OTHERWISE)
+        seems = traits[Says.GENERAL] >= np.where(traits[Holds.USER], GENERAL_OF_USER, bar)
         seems &= ~self.local.values[slots]
         return np.asarray(seems | (self.project.values[slots] == NO_PROJECT))
 

@@ -12,6 +12,7 @@ _WITHOUT_SPACES = re.compile(f"[{IDEOGRAPHS}{UNSPACED}]")
 _NAME_AFTER = re.compile(rf"[\s,，、:：(（]*(?:名叫|叫|是|の|は)?([{IDEOGRAPHS}]{{2,3}})")
 _NAME_FIRST = re.compile(rf"([{IDEOGRAPHS}]{{2,3}}?)(?:是|は|은|는)")
 _POSSESSIVE = re.compile(r"['’]s\b")
+_INTRODUCED = re.compile(r"(?:(?:The u|U)ser is|I am|I'm) ([A-Z]\w+) [A-Z]\w+(?![\w'’])")  # one capital may be "Dutch"
 _WHOSE = re.compile(r"(\w+)['’]s $")
 _CALLED = re.compile(rf"\s*([{IDEOGRAPHS}]{{2,3}}|[^\W\d]+)")
 OF_RELATIVE = 0.6  # the chance that it is the owner whose relative a memory tells of
@@ -55,6 +56,8 @@ def name_among(pieces: Sequence[str], logits: Sequence[float]) -> str:
 
 def plain_owner(text: str, meanings: Collection[str]) -> tuple[str, float]:
     """The owner's name and how sure it is, from "The user's name is Sam" or, less surely, "Sam's wife"."""
+    if "user" in meanings and (introduced := _INTRODUCED.match(text)):
+        return introduced[1], 1
     has_role = any(meaning in ROLES for meaning in meanings)
     if not has_role and not ("user" in meanings and "is_called" in meanings):
         return "", 0
