@@ -16,6 +16,7 @@ from compartmentd.memory import packs
 from compartmentd.memory.access import Identity
 from compartmentd.memory.call import Call
 from compartmentd.memory.catalog import Catalog
+from compartmentd.memory.conversations.archive import Archive
 from compartmentd.memory.items import IMPORTED_MEMORY, IMPORTED_RELATION
 from compartmentd.memory.store import Store
 from compartmentd.memory.transaction import Transaction
@@ -55,6 +56,7 @@ class Fileless(Store):
     def __init__(self) -> None:
         self.vault = SimpleNamespace(head=Head(salt=bytes(16)), read_only=None, damaged=False)
         self.catalog = Catalog(one_vector())
+        self.archive = Archive(self.catalog)
 
     def write(self, caller, action, plan):
         reply, records = Transaction(self.catalog).run(plan)
