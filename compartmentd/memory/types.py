@@ -181,10 +181,6 @@ def is_current(value: Value | None) -> TypeGuard[Memory]:
     return isinstance(value, Memory) and value.current
 
 
-def is_superseded(value: Value | None) -> bool:
-    return isinstance(value, Memory) and not value.current
-
-
 def grant_id(caller: str) -> str:
     """From the name, so that two copies of a vault change the same record."""
     return sha256(f"grant\0{caller}".encode()).hexdigest()[:32]

@@ -104,7 +104,7 @@ class Index:
         return self.searching(filter, options).run(query)
 
     def searching(self, filter: Filter, options: Options = PLAIN) -> Search:
-        return Search(self._table, self._lock, self._featurizer, self._text_of, filter, options)
+        return Search(self._table, self._lock, self._featurizer, self._passage, filter, options)
 
     def _passage(self, slot: int) -> str:
         return passage(self._text_of(int(self._table.row.values[slot])), int(self._table.passage.values[slot]))

@@ -1,6 +1,5 @@
 """One search from start to end: gather candidates, judge them, choose."""
 
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
@@ -9,13 +8,13 @@ from msgspec.structs import replace
 
 from compartmentd.recall.arrays import Floats
 from compartmentd.recall.entries import Filter, Found, Options
-from compartmentd.recall.model.features import Featurizer, passage
+from compartmentd.recall.model.features import Featurizer
 from compartmentd.recall.model.reranker import reranker
 from compartmentd.recall.model.traits import Asks
 from compartmentd.recall.ranking.candidates import Candidates, gather
 from compartmentd.recall.ranking.choice import LIKELY, MOST_IF_BROAD, Choice, Weighed
 from compartmentd.recall.ranking.models import fitted, matrix
-from compartmentd.recall.ranking.people import in_roles
+from compartmentd.recall.ranking.people import TextOf, in_roles
 from compartmentd.recall.ranking.query import Query
 from compartmentd.recall.ranking.signals import signals
 from compartmentd.recall.storage.table import Table
@@ -32,7 +31,7 @@ class Search:
     table: Table
     lock: AbstractContextManager[object]  # of the table. The encoders run outside it
     featurizer: Featurizer
-    text_of: Callable[[int], str]  # by row
+    text_of: TextOf
     filter: Filter
     options: Options = field(default_factory=Options)
 
@@ -45,7 +44,7 @@ class Search:
         logits = fitted().order.logits(columns)[:, 0]
         nudges = {"rescored": self._rescored(query, found, logits)} if self.options.thorough else {}
         with self.lock:
-            return Choice(self.table, self._passage, self.filter, self.options, weighed, columns, logits, nudges).make()
+            return Choice(self.table, self.text_of, self.filter, self.options, weighed, columns, logits, nudges).make()
 
     def weigh(self, text: str) -> Weighed | None:
         """The candidates and their signals."""
@@ -69,7 +68,7 @@ class Search:
         if query.roles:
             with self.lock:
                 names = in_roles(
-                    self.table, self.table.visible(self.filter), self._passage, query.roles, self.options.related
+                    self.table, self.table.visible(self.filter), self.text_of, query.roles, self.options.related
                 )
             query.name_roles(names, self.featurizer)
         return query
@@ -85,19 +84,16 @@ class Search:
 
     def _gather(self, query: Query, size: int) -> Candidates | None:
         fill = self.options.top_k is not None or bool(self.filter.tags)
-        return gather(self.table, query, self.filter, self._passage, size, fill)
-
-    def _passage(self, slot: int) -> str:
-        return passage(self.text_of(int(self.table.row.values[slot])), int(self.table.passage.values[slot]))
+        return gather(self.table, query, self.filter, self.text_of, size, fill)
 
     def _with_accents(self, query: Query, found: Candidates) -> str | None:
         if not query.text.isascii():
             return None
         best = (-found.coverage[found.places]).argsort(kind="stable")[:SPELLING_SAMPLE]
-        return restore_accents(query.text, map(self._passage, found.slots[best].tolist()))
+        return restore_accents(query.text, map(self.text_of, found.slots[best].tolist()))
 
     def _rescored(self, query: Query, found: Candidates, logits: Floats) -> Floats:
-        texts = [self._passage(slot) for slot in found.slots.tolist()]
+        texts = [self.text_of(slot) for slot in found.slots.tolist()]
         if not reranker().reads(query.text, [texts[at] for at in np.argsort(-logits).tolist()]):
             return np.zeros(len(texts))
         # The cross-encoder does not know whose memory it reads, so it may not lift a fact over the user's own.
